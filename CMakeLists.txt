@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(mayfly VERSION 0.1.0 LANGUAGES CXX)
+
+option(MAYFLY_TESTS "Build the tests and the benchmark" OFF)
+option(MAYFLY_WERROR "Treat warnings as errors" OFF)
+option(MAYFLY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Rows of the command and directive tables name only the fields that they set.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+if(MAYFLY_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(MAYFLY_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS MAYFLY_SANITIZE)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# Lets `target` and whatever links to it include "folder/...". The source root is on no include
+# path, so an include that goes against the layering does not compile.
+function(mayfly_export_headers target folder)
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
+  file(MAKE_DIRECTORY ${root})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# mayfly_layer(folder [libraries...]) makes the library mayfly_<folder> from a folder's sources.
+function(mayfly_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/server/(main\\.cpp|net/[^/]*|process/[^/]*)$")
+  add_library(mayfly_${folder} STATIC ${sources})
+  target_link_libraries(mayfly_${folder} PUBLIC ${ARGN})
+  mayfly_export_headers(mayfly_${folder} ${folder})
+endfunction()
+
+mayfly_layer(protocol fmt::fmt)
+
+if(MAYFLY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -54,6 +54,9 @@ function(mayfly_layer folder)
 endfunction()
 
 mayfly_layer(protocol fmt::fmt)
+mayfly_layer(conf mayfly_protocol CLI11::CLI11)
+set_source_files_properties(conf/version.cpp PROPERTIES
+                            COMPILE_DEFINITIONS MAYFLY_VERSION="${PROJECT_VERSION}")
 
 if(MAYFLY_TESTS)
   enable_testing()

@@ -11,4 +11,4 @@ function(mayfly_suite folder)
   add_test(NAME ${folder} COMMAND ${folder}-tests --gtest_brief=1)
 endfunction()
 
-mayfly_suite(unit mayfly_protocol)
+mayfly_suite(unit mayfly_conf mayfly_protocol)

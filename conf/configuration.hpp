@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conf/config_error.hpp"
+#include "conf/settings.hpp"
+
+namespace mayfly {
+
+struct NamedValue {
+  std::string name;
+  std::string value;
+};
+
+// The value of every directive: loaded at start, then read and changed by CONFIG. Whatever fails
+// throws ConfigError. For set() and rewrite(), its text is Redis's reply without the "ERR ".
+class Configuration {
+ public:
+  // Acts on settings(), which already holds the new values. It may throw ConfigError with the
+  // cause.
+  using Apply = std::function<void(const Settings& previous)>;
+
+  struct SetOptions {
+    bool local_client = false;  // on loopback or the Unix socket, for `enable-protected-configs`
+    Apply apply;
+  };
+
+  // Stays at one address for the life of this object.
+  const Settings& settings() const { return settings_; }
+
+  // The absolute path given to load_file(), or empty.
+  const std::string& file_path() const { return file_path_; }
+
+  // Each load goes on top of the earlier ones. Errors name `source` and the line.
+  void load_file(const std::string& path);
+  void load_text(std::string_view text, std::string_view source = "config");
+
+  // Lines for the log, about everything loaded so far.
+  std::vector<std::string> warnings() const;
+
+  // CONFIG GET: the directives that match any of the names or glob patterns.
+  std::vector<NamedValue> get(std::span<const std::string_view> patterns) const;
+
+  // CONFIG SET, of name, value, name, value... It changes all or nothing. If `options.apply`
+  // throws, the old values come back, and it is called again with the rejected ones as `previous`.
+  void set(std::span<const std::string_view> names_and_values, const SetOptions& options);
+
+  // CONFIG REWRITE: atomically brings the file at file_path() up to date.
+  void rewrite() const;
+
+ private:
+  Settings settings_;
+  std::string file_path_;
+};
+
+// Whether the value of the directive `name` is a secret, to be kept out of logs.
+bool is_sensitive_directive(std::string_view name);
+
+}  // namespace mayfly

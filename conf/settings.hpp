@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mayfly {
+
+enum class LogLevel { Debug, Verbose, Notice, Warning, Nothing };
+
+// Who may do something dangerous. `Local` means clients on loopback or the Unix socket.
+enum class Permission { No, Yes, Local };
+
+// A client is dropped when its unsent replies reach `hard_bytes`, or stay at `soft_bytes` for
+// longer than `soft_duration`. Zero bytes means no limit.
+struct OutputBufferLimit {
+  int64_t hard_bytes = 0;
+  int64_t soft_bytes = 0;
+  std::chrono::seconds soft_duration{0};
+};
+
+struct OutputBufferLimits {
+  OutputBufferLimit normal;
+  OutputBufferLimit replica{256 << 20, 64 << 20, std::chrono::seconds{60}};
+  OutputBufferLimit pubsub{32 << 20, 8 << 20, std::chrono::seconds{60}};
+};
+
+// The value of each honoured directive, under its name. The initialisers here are the defaults;
+// ranges and descriptions are in the directive table.
+struct Settings {
+  // "*" is every IPv4 address and "::*" every IPv6 one. After a "-", the address may be missing.
+  std::vector<std::string> bind{"*", "-::*"};
+  int64_t port = 6379;  // 0: no TCP
+  int64_t tcp_backlog = 511;
+  std::string unixsocket;
+  int64_t unixsocketperm = 0;               // 0: as the umask leaves it
+  std::chrono::seconds timeout{0};          // 0: never
+  std::chrono::seconds tcp_keepalive{300};  // 0: off
+  int64_t maxclients = 10000;
+
+  bool protected_mode = true;
+  std::string requirepass;  // empty: none
+  Permission enable_debug_command = Permission::No;
+  Permission enable_protected_configs = Permission::No;
+
+  bool daemonize = false;
+  std::string pidfile;
+  LogLevel loglevel = LogLevel::Notice;
+  std::string logfile;    // empty: standard output
+  std::string dir = ".";  // a Configuration keeps it absolute
+  int64_t databases = 16;
+
+  int64_t hz = 10;
+  int64_t active_expire_effort = 1;
+  int64_t active_expire_samples = 20;
+  int64_t active_expire_threshold = 25;  // percent
+  bool active_expire_sweep = true;
+
+  int64_t proto_max_bulk_len = 512 << 20;  // always fits in 32 bits
+  int64_t client_query_buffer_limit = 1 << 30;
+  OutputBufferLimits client_output_buffer_limit;
+
+  std::chrono::microseconds slowlog_log_slower_than{10000};  // negative: log nothing
+  int64_t slowlog_max_len = 128;
+  bool latency_tracking = true;
+  std::vector<double> latency_tracking_info_percentiles{50, 99, 99.9};
+};
+
+}  // namespace mayfly

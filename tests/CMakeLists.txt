@@ -1,5 +1,14 @@
 find_package(GTest REQUIRED)
 
+# What the suites and the benchmark share. Its headers are included as "support/...".
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(mayfly_test_support STATIC ${support_sources})
+target_include_directories(mayfly_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(mayfly_test_support PUBLIC fmt::fmt PRIVATE PkgConfig::xxhash)
+target_compile_options(mayfly_test_support PRIVATE -O1)
+set_source_files_properties(support/server_process.cpp PROPERTIES COMPILE_DEFINITIONS
+  MAYFLY_BUILT_SERVER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mayfly-server")
+
 # mayfly_suite(folder [libraries...]) makes the program <folder>-tests from a folder's sources, and
 # a CTest test that is named after the folder.
 function(mayfly_suite folder)

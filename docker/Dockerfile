@@ -1,0 +1,30 @@
+# From the top of the repository: docker build -t mayfly -f docker/Dockerfile .
+FROM debian:bookworm-slim AS build
+WORKDIR /src
+COPY scripts/toolchain.sh scripts/
+RUN bash -ec 'source scripts/toolchain.sh; install_packages server'
+COPY . .
+RUN bash -ec 'source scripts/toolchain.sh; build release mayfly-server' \
+ && strip build/mayfly-server
+
+FROM debian:bookworm-slim
+# 999 is also the user of the official Redis image, so its volumes stay writable.
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends libfmt9 libmimalloc2.0 libspdlog1.10 libxxhash0 \
+ && rm -rf /var/lib/apt/lists/* \
+ && groupadd --system --gid 999 mayfly \
+ && useradd --system --uid 999 --gid mayfly --home-dir /data mayfly \
+ && install -d -o mayfly -g mayfly /data
+COPY --from=build /src/build/mayfly-server /usr/local/bin/
+COPY docker/entrypoint.sh /usr/local/bin/mayfly-entrypoint
+COPY docker/healthcheck.sh /usr/local/bin/mayfly-healthcheck
+# Running the server here fails the build if a library is missing above.
+RUN ln -s mayfly-server /usr/local/bin/redis-server && mayfly-server --version
+
+USER 999:999
+VOLUME /data
+WORKDIR /data
+EXPOSE 6379
+HEALTHCHECK --interval=10s --timeout=3s --start-period=10s CMD ["mayfly-healthcheck"]
+ENTRYPOINT ["mayfly-entrypoint"]
+CMD ["mayfly-server"]

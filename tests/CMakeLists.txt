@@ -21,3 +21,4 @@ function(mayfly_suite folder)
 endfunction()
 
 mayfly_suite(unit mayfly_conf mayfly_protocol)
+add_subdirectory(bench)

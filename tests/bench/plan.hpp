@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/processor.hpp"
+#include "support/server_process.hpp"
+
+namespace mayfly::bench {
+
+using test::ServerProcess;
+
+struct Contender {
+  size_t column;  // Its place in kServerNames.
+  std::string binary;
+};
+
+// What one run of the benchmark measures, and for how long.
+struct Plan {
+  std::vector<Contender> contenders;
+  std::vector<std::string> row_filters;
+  int rounds = 3;
+  int scenario_rounds = 1;
+  double seconds_per_round = 0.7;
+  Cores cores;
+
+  bool includes(std::string_view row) const {
+    return row_filters.empty() || std::ranges::any_of(row_filters, [&](const std::string& filter) {
+             return row.find(filter) != std::string_view::npos;
+           });
+  }
+
+  std::unique_ptr<ServerProcess> start(const Contender& contender) const {
+    return cores.start_server([&] { return std::make_unique<ServerProcess>(contender.binary); });
+  }
+};
+
+}  // namespace mayfly::bench

@@ -1,0 +1,94 @@
+#include "bench/speed.hpp"
+
+#include <fmt/core.h>
+
+#include "bench/fixed_reply_server.hpp"
+
+namespace mayfly::bench {
+namespace {
+
+constexpr Seconds kWarmUp{0.05};
+
+std::string row_name(const Workload& workload) {
+  const Pipelines& pipelines = workload.load.pipelines;
+  return fmt::format("{}, {}×{}", workload.name, pipelines.connections, pipelines.depth);
+}
+
+// Runs a dataset's workloads, with all servers up at once so that they can take turns.
+class Race {
+ public:
+  Race(const Plan& plan, const Dataset& dataset) : plan_(plan), dataset_(dataset) {}
+
+  void run(const Workload& workload) {
+    Samples samples;
+    std::vector<Sample> baseline;
+    for (int round = 0; round < plan_.rounds; ++round) {
+      for (const Contender& contender : plan_.contenders) {
+        try {
+          samples[contender.column].push_back(take_turn(contender, workload));
+        } catch (const UnknownCommand&) {
+          if (contender.column == 0) throw;  // Only a peer is excused.
+        }
+      }
+      if (workload.share_of_fixed_reply != 0) {
+        const auto server =
+            plan_.cores.start_server([] { return std::make_unique<FixedReplyServer>(); });
+        baseline.push_back(measure(server->pid(), server->port(), workload));
+      }
+    }
+    print_row({row_name(workload), "ns", workload.target}, samples);
+    if (!baseline.empty()) print_shares(workload, samples, median(baseline)->figure);
+  }
+
+ private:
+  Sample take_turn(const Contender& contender, const Workload& workload) {
+    std::unique_ptr<ServerProcess> single_use;
+    auto& server = workload.passes != 0 ? single_use : servers_[contender.column];
+    if (!server) {
+      server = plan_.start(contender);
+      if (!dataset_.setup.empty()) fill(server->port(), dataset_.setup, dataset_.population);
+    }
+    return measure(server->pid(), server->port(), workload);
+  }
+
+  Sample measure(pid_t pid, uint16_t port, const Workload& workload) const {
+    LoadGenerator generator(port, workload.load, dataset_.population);
+    const bool timed = workload.passes == 0;
+    if (timed) generator.run({.time = kWarmUp});
+
+    const CpuMeter cpu(pid);
+    const Throughput result = generator.run(timed ? Limit{.time = Seconds(plan_.seconds_per_round)}
+                                                  : Limit{.passes = workload.passes});
+    const auto requests = static_cast<double>(result.requests);
+    const double nanoseconds = cpu.used().count() * 1e9 / requests;
+    const auto wait = [&](double share) { return result.latencies.quantile_microseconds(share); };
+    return {nanoseconds,
+            fmt::format("{:.2f}M/s, {}/{}/{} µs", requests / result.elapsed.count() / 1e6,
+                        wait(0.5), wait(0.99), wait(0.999))};
+  }
+
+  static void print_shares(const Workload& workload, Samples samples, double baseline) {
+    for (std::vector<Sample>& rounds : samples) {
+      for (Sample& sample : rounds) sample = {baseline / sample.figure};
+    }
+    print_row({fmt::format("{}: speed as a share of a fixed-reply loop's ({:.0f} ns)",
+                           row_name(workload), baseline),
+               "", at_least(workload.share_of_fixed_reply)},
+              samples);
+  }
+
+  const Plan& plan_;
+  const Dataset& dataset_;
+  std::array<std::unique_ptr<ServerProcess>, kServerNames.size()> servers_;
+};
+
+}  // namespace
+
+void measure_speed(const Plan& plan, const Dataset& dataset) {
+  Race race(plan, dataset);
+  for (const Workload& workload : dataset.workloads) {
+    if (plan.includes(row_name(workload))) race.run(workload);
+  }
+}
+
+}  // namespace mayfly::bench

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/plan.hpp"
+#include "bench/workloads.hpp"
+
+namespace mayfly::bench {
+
+// Prints a row for each of the dataset's workloads that the plan includes.
+void measure_speed(const Plan& plan, const Dataset& dataset);
+
+}  // namespace mayfly::bench

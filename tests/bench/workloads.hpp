@@ -1,0 +1,36 @@
+// The rows that measure CPU time a request.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/load_generator.hpp"
+#include "bench/table.hpp"
+
+namespace mayfly::bench {
+
+struct Workload {
+  std::string name;
+  Load load;
+  Target target;
+
+  // For a load that grows the data. Each round then starts from a fresh dataset and makes this many
+  // passes over the templates, so that a faster server does not get a bigger job.
+  uint64_t passes = 0;
+
+  // If not 0, adds a row with this target: the server's speed as a share of a FixedReplyServer's.
+  double share_of_fixed_reply = 0;
+};
+
+// Data that is loaded once, and the workloads that run on it. They must leave it as they found it,
+// but for the contents of values and for deadlines.
+struct Dataset {
+  std::vector<std::string> setup;  // Templates, sent once for each key and member.
+  Population population;
+  std::vector<Workload> workloads;
+};
+
+std::vector<Dataset> datasets();
+
+}  // namespace mayfly::bench

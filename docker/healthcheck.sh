@@ -38,7 +38,7 @@ while read -r address inode; do
   [[ $sockets == *" $inode "* ]] || continue
   exec 3<>"/dev/tcp/$(host_of "${address%:*}")/$((16#${address#*:}))"
   printf 'PING\r\n' >&3
-  read -r -t 2 reply <&3
+  read -r -t 2 reply <&3 || reply="no reply to PING"
   echo "$reply"
   [[ $reply =~ ^(\+PONG|-NOAUTH|-DENIED) ]]
   exit

@@ -50,7 +50,7 @@ install_packages() {
     "${as_root[@]}" apt-get update -qq || say "some package lists could not be updated"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -qq --no-install-recommends "${missing[@]}"
-  } </dev/null >&2
+  } </dev/null >/dev/null
 }
 
 # configure PRESET configures a tree of CMakePresets.json, and sets `tree` to its directory.

@@ -30,7 +30,7 @@ void wait_for_first(Deadline deadline) {
 }
 
 void load_long_lived(const ServerProcess& server, uint64_t keys) {
-  fill(server.port(), {"SET {key} {value} EX 3600"}, {.keys = keys});
+  fill(server.port(), {"SET {key} {value} EX 3600"}, {.keys = keys}, keys);
 }
 
 int64_t expired_keys(const ServerProcess& server) {

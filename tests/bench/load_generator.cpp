@@ -74,8 +74,12 @@ void fill(uint16_t port, const std::vector<std::string>& requests, Population po
   // Shallow enough that the server's buffers do not show in its memory figures.
   constexpr size_t kDepth = 128;
   const size_t depth = std::max<size_t>(kDepth / requests.size(), 1) * requests.size();
-  LoadGenerator(port, {requests, {4, depth}}, population, Order::Ascending)
-      .run({.passes = passes != 0 ? passes : population.keys * population.members});
+  LoadGenerator(port, {requests, {4, depth}}, population, Order::Ascending).run({.passes = passes});
+}
+
+void fill_and_settle(uint16_t port, const std::vector<std::string>& requests,
+                     Population population) {
+  fill(port, requests, population, 2 * population.keys * population.members);
 }
 
 }  // namespace mayfly::bench

@@ -62,8 +62,13 @@ class LoadGenerator {
   SocketSet sockets_;
 };
 
-// Sends the templates `passes` times in ascending order, by default once for each key and member.
+// Sends the templates `passes` times, in ascending order.
 void fill(uint16_t port, const std::vector<std::string>& requests, Population population,
-          uint64_t passes = 0);
+          uint64_t passes);
+
+// Sends the templates twice for each key and member. The peers rehash a step at each access, and
+// halfway through they are slower and larger, so the second time lets them finish.
+void fill_and_settle(uint16_t port, const std::vector<std::string>& requests,
+                     Population population);
 
 }  // namespace mayfly::bench

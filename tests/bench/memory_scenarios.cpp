@@ -12,7 +12,7 @@ namespace {
 // Spread over the phases of a table that doubles, so that none of them flatters a server.
 constexpr std::array<uint64_t, 5> kKeyCounts{400'000, 600'000, 1'000'000, 1'700'000, 3'000'000};
 
-// Time for a server to finish growing its table, and to free the old one.
+// Time for a server to give back what growing has freed.
 constexpr std::chrono::milliseconds kSettlingTime{500};
 
 std::vector<Sample> grow_keys(const ServerProcess& server, size_t value_bytes) {
@@ -21,7 +21,7 @@ std::vector<Sample> grow_keys(const ServerProcess& server, size_t value_bytes) {
   std::vector<Sample> overheads;
   uint64_t loaded = 0;
   for (const uint64_t count : kKeyCounts) {
-    fill(server.port(), {request}, {.keys = count - loaded, .first_key = loaded});
+    fill_and_settle(server.port(), {request}, {.keys = count - loaded, .first_key = loaded});
     loaded = count;
     std::this_thread::sleep_for(kSettlingTime);
     const double growth = static_cast<double>(server.resident_bytes()) - empty_bytes;

@@ -24,7 +24,7 @@ struct Plan {
   std::vector<std::string> row_filters;
   int rounds = 3;
   int scenario_rounds = 1;
-  double seconds_per_round = 0.7;
+  double seconds_per_round = 0.5;
   Cores cores;
 
   bool includes(std::string_view row) const {

@@ -46,7 +46,8 @@ class Race {
     auto& server = workload.passes != 0 ? single_use : servers_[contender.column];
     if (!server) {
       server = plan_.start(contender);
-      if (!dataset_.setup.empty()) fill(server->port(), dataset_.setup, dataset_.population);
+      if (!dataset_.setup.empty())
+        fill_and_settle(server->port(), dataset_.setup, dataset_.population);
     }
     return measure(server->pid(), server->port(), workload);
   }

@@ -26,7 +26,7 @@ struct Workload {
 // Data that is loaded once, and the workloads that run on it. They must leave it as they found it,
 // but for the contents of values and for deadlines.
 struct Dataset {
-  std::vector<std::string> setup;  // Templates, sent once for each key and member.
+  std::vector<std::string> setup;  // Templates, for fill_and_settle().
   Population population;
   std::vector<Workload> workloads;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace mayfly {
 
@@ -8,7 +9,15 @@ namespace mayfly {
 // the user, and never holds a password.
 class ConfigError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit ConfigError(std::string text) : std::runtime_error(on_one_line(std::move(text))) {}
+
+ private:
+  static std::string on_one_line(std::string text) {
+    for (char& byte : text) {
+      if (static_cast<unsigned char>(byte) < ' ') byte = ' ';
+    }
+    return text;
+  }
 };
 
 }  // namespace mayfly

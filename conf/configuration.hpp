@@ -9,8 +9,11 @@
 
 #include "conf/config_error.hpp"
 #include "conf/settings.hpp"
+#include "conf/statement.hpp"
 
 namespace mayfly {
+
+struct Directive;
 
 struct NamedValue {
   std::string name;
@@ -30,15 +33,20 @@ class Configuration {
     Apply apply;
   };
 
+  // The defaults, with the working directory as `dir`.
+  Configuration();
+
   // Stays at one address for the life of this object.
   const Settings& settings() const { return settings_; }
 
   // The absolute path given to load_file(), or empty.
   const std::string& file_path() const { return file_path_; }
 
-  // Each load goes on top of the earlier ones. Errors name `source` and the line.
-  void load_file(const std::string& path);
+  // Each load goes on top of the earlier ones. A refused value is an error only if it is still in
+  // force at the end of the call, so `overrides` can take back what the file says.
+  void load_file(const std::string& path, std::span<const Statement> overrides = {});
   void load_text(std::string_view text, std::string_view source = "config");
+  void load(std::span<const Statement> statements);
 
   // Lines for the log, about everything loaded so far.
   std::vector<std::string> warnings() const;
@@ -54,8 +62,29 @@ class Configuration {
   void rewrite() const;
 
  private:
+  struct Assignment {
+    std::string value;  // canonical
+    Origin origin;
+    std::string warning;
+  };
+
+  std::string value_of(const Directive& directive) const;
+  const Assignment* assignment_of(const Directive& directive) const;
+  // Errors give only the cause; the caller says where.
+  void assign(const Directive& directive, std::span<const std::string_view> words,
+              const Origin& origin);
+  void require_support(const Directive& directive) const;
+
+  // `open_files` is the chain of files that include one another, down to the one being read.
+  void run(std::span<const Statement> statements, std::vector<std::string>& open_files);
+  void run_statement(const Directive& directive, const Statement& statement);
+  void run_include(const Statement& statement, std::vector<std::string>& open_files);
+
   Settings settings_;
+  std::map<const Directive*, Assignment> assignments_;
+  std::vector<std::string> include_warnings_;
   std::string file_path_;
+  std::string start_directory_;
 };
 
 // Whether the value of the directive `name` is a secret, to be kept out of logs.

@@ -8,6 +8,8 @@ target_link_libraries(mayfly_test_support PUBLIC fmt::fmt PRIVATE PkgConfig::xxh
 target_compile_options(mayfly_test_support PRIVATE -O1)
 set_source_files_properties(support/server_process.cpp PROPERTIES COMPILE_DEFINITIONS
   MAYFLY_BUILT_SERVER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mayfly-server")
+set_source_files_properties(support/generated_docs.cpp PROPERTIES COMPILE_DEFINITIONS
+  MAYFLY_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 
 # mayfly_suite(folder [libraries...]) makes the program <folder>-tests from a folder's sources, and
 # a CTest test that is named after the folder.
@@ -20,5 +22,5 @@ function(mayfly_suite folder)
   add_test(NAME ${folder} COMMAND ${folder}-tests --gtest_brief=1)
 endfunction()
 
-mayfly_suite(unit mayfly_conf mayfly_protocol)
+mayfly_suite(unit mayfly_test_support mayfly_conf mayfly_protocol)
 add_subdirectory(bench)

@@ -1,0 +1,99 @@
+#include "conf/statement.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "conf/config_error.hpp"
+#include "protocol/ascii.hpp"
+#include "protocol/words.hpp"
+
+namespace mayfly {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+std::string_view take_prefix(std::string_view& text, size_t size) {
+  const std::string_view prefix = text.substr(0, size);
+  text.remove_prefix(prefix.size());
+  return prefix;
+}
+
+void skip_spaces(std::string_view& text) {
+  text.remove_prefix(std::ranges::find_if_not(text, is_space) - text.begin());
+}
+
+bool starts_with_lone_hash(std::string_view text) {
+  return text.starts_with('#') && (text.size() == 1 || is_space(text[1]));
+}
+
+std::string require_word(std::string_view& line, const Origin& origin) {
+  std::optional<std::string> word = take_word(line);
+  if (!word) throw ConfigError(origin.text() + ": a quote is left open, or has no space after it");
+  skip_spaces(line);
+  return std::move(*word);
+}
+
+bool needs_quotes(std::string_view word) {
+  return word.empty() || std::ranges::any_of(word, [](char byte) {
+           return byte <= ' ' || byte > '~' || byte == '"' || byte == '\'' || byte == '#';
+         });
+}
+
+}  // namespace
+
+std::string Origin::text() const {
+  return line == 0 ? source : fmt::format("{}:{}", source, line);
+}
+
+std::optional<Statement> parse_statement(std::string_view line, const Origin& origin) {
+  if (line.find('\0') != std::string_view::npos) {
+    throw ConfigError(origin.text() +
+                      ": holds a NUL byte; if the file is UTF-16, save it as UTF-8");
+  }
+  skip_spaces(line);
+  if (line.empty() || line.starts_with('#')) return std::nullopt;
+  Statement statement{.name = require_word(line, origin), .origin = origin};
+  while (!line.empty() && (statement.words.empty() || !starts_with_lone_hash(line))) {
+    statement.words.push_back(require_word(line, origin));
+  }
+  statement.comment = line;
+  return statement;
+}
+
+std::vector<Statement> parse_statements(std::string_view text, std::string_view source) {
+  std::vector<Statement> statements;
+  Origin origin{std::string(source)};
+  for (const ConfigLine& line : split_config_lines(text)) {
+    ++origin.line;
+    if (auto statement = parse_statement(line.text, origin)) {
+      statements.push_back(std::move(*statement));
+    }
+  }
+  return statements;
+}
+
+std::string format_statement(std::string_view name, std::span<const std::string_view> words) {
+  std::string line(name);
+  for (const std::string_view word : words) {
+    line += ' ';
+    line += needs_quotes(word) ? quote(word) : std::string(word);
+  }
+  return words.empty() ? line + " \"\"" : line;
+}
+
+std::vector<ConfigLine> split_config_lines(std::string_view text) {
+  std::vector<ConfigLine> lines;
+  while (!text.empty()) {
+    // Files that were joined end to end have marks on later lines too.
+    ConfigLine& line = lines.emplace_back();
+    if (text.starts_with(kByteOrderMark)) {
+      line.byte_order_mark = take_prefix(text, kByteOrderMark.size());
+    }
+    line.text = take_prefix(text, text.find_first_of("\r\n"));
+    line.end = take_prefix(text, text.starts_with("\r\n") ? 2 : 1);
+  }
+  return lines;
+}
+
+}  // namespace mayfly

@@ -1,0 +1,46 @@
+// The grammar of a configuration file: lines of words, and comments.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mayfly {
+
+struct Origin {
+  std::string source;   // a path, or words such as "command line"
+  size_t line = 0;      // from 1, if the source has lines
+  bool secret = false;  // the value was kept out of the file on purpose
+
+  // "FILE:LINE", or only the source.
+  std::string text() const;
+};
+
+// A directive and its value, as the user gave them.
+struct Statement {
+  std::string name;
+  std::vector<std::string> words;
+  Origin origin;
+  std::string comment;  // what followed the value on its line
+};
+
+// Nothing for a blank line or a comment. Throws ConfigError.
+std::optional<Statement> parse_statement(std::string_view line, const Origin& origin);
+
+std::vector<Statement> parse_statements(std::string_view text, std::string_view source);
+
+// A line, without its end, that parse_statement() reads back.
+std::string format_statement(std::string_view name, std::span<const std::string_view> words);
+
+// The parts of a line, which together are all of its bytes.
+struct ConfigLine {
+  std::string_view byte_order_mark;
+  std::string_view text;
+  std::string_view end;  // LF, CRLF, CR, or nothing on the last line
+};
+
+std::vector<ConfigLine> split_config_lines(std::string_view text);
+
+}  // namespace mayfly

@@ -54,18 +54,19 @@ SortedArguments sort_arguments(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     const bool is_option = argument.starts_with("--");
     // A first value may look like anything, but --save can do without one.
-    if (open != nullptr && open->words.empty() &&
-        !(is_option && equals_ignoring_case(open->name, "save"))) {
+    const bool must_be_value = open != nullptr && open->words.empty() &&
+                               !(is_option && equals_ignoring_case(open->name, "save"));
+    const bool is_own_flag = std::ranges::count(kOwnFlags, argument) > 0;
+    const bool is_final_dash = argument == "-" && &argument == &arguments.back();
+    if (must_be_value || (open != nullptr && !is_option && !is_own_flag && !is_final_dash)) {
       open->words.push_back(argument);
-    } else if (argument == "-" && (open == nullptr || &argument == &arguments.back())) {
+    } else if (argument == "-") {
       sorted.reads_input = true;
-    } else if (std::ranges::count(kOwnFlags, argument) > 0 || (!is_option && open == nullptr)) {
-      sorted.own.push_back(argument);
-      open = nullptr;
-    } else if (is_option) {
+    } else if (is_option && !is_own_flag) {
       open = &sorted.directives.emplace_back(parse_directive_argument(argument.substr(2)));
     } else {
-      open->words.push_back(argument);
+      sorted.own.push_back(argument);
+      open = nullptr;
     }
   }
   for (Statement& directive : sorted.directives) {

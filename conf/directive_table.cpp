@@ -55,11 +55,12 @@ constexpr Directive::Exception kNoSaving{[](std::string_view options) {
                                          },
                                          "options other than `save`"};
 
-// Redis's CONFIG REWRITE adds this line to every file.
+// CONFIG REWRITE in Redis and Valkey adds this line to every file, in words that vary by version.
 constexpr Directive::Exception kStockDefaultUser{
     [](std::string_view rules) {
-      return rules == "default on nopass sanitize-payload ~* &* +@all" ||
-             rules == "default on nopass ~* &* +@all" || rules == "default on nopass ~* +@all";
+      std::vector<std::string_view> words = split_at_spaces(rules);
+      for (const char* implied : {"sanitize-payload", "&*", "alldbs"}) std::erase(words, implied);
+      return join(words) == "default on nopass ~* +@all";
     },
     "`default on nopass ~* &* +@all`"};
 

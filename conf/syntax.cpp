@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <optional>
 
@@ -118,8 +119,10 @@ std::vector<double> parse_percentiles(std::span<const std::string_view> words) {
   std::vector<double> percentiles;
   for (const std::string_view word : words) {
     const auto percentile = parse_whole<double>(word);
-    if (!percentile) throw ConfigError("Invalid latency-tracking-info-percentiles parameters");
-    if (!(*percentile >= 0 && *percentile <= 100)) {
+    if (!percentile || std::isnan(*percentile)) {
+      throw ConfigError("Invalid latency-tracking-info-percentiles parameters");
+    }
+    if (*percentile < 0 || *percentile > 100) {
       throw ConfigError(
           "latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
     }

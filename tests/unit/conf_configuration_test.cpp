@@ -125,7 +125,7 @@ TEST_F(Conf, FileFormsGiveCanonicalValues) {
       {"primaryauth x", "masterauth", "x"},
       {"shutdown-on-sigint now nosave", "shutdown-on-sigint", "nosave now"},
       {"notify-keyspace-events xg$", "notify-keyspace-events", "g$x"},
-      {"user default on nopass sanitize-payload ~* &* +@all", "requirepass", ""},
+      {"user default on nopass sanitize-payload ~* &* alldbs +@all", "requirepass", ""},
       {"latency-tracking-info-percentiles 0 99.90 100", "latency-tracking-info-percentiles",
        "0 99.9 100"},
       {"client-output-buffer-limit normal 1k 2 3\nclient-output-buffer-limit REPLICA 4 5 6",
@@ -375,9 +375,11 @@ TEST_F(Conf, CommandLineForms) {
     EXPECT_EQ(start(arguments), std::nullopt) << errors.str();
     EXPECT_EQ(get(name), value) << arguments[0];
   }
-  input.str("hz 7\nport 7");
-  EXPECT_EQ(start({"-", "--port", "8"}), std::nullopt);
-  EXPECT_EQ(get("hz") + get("port") + config.file_path(), "78");
+  for (const Lines& arguments : {Lines{"-", "--port", "8"}, {"--port", "8", "-"}}) {
+    input = std::istringstream("hz 7\nport 7");
+    EXPECT_EQ(start(arguments), std::nullopt);
+    EXPECT_EQ(get("hz") + get("port") + config.file_path(), "78");
+  }
 }
 
 TEST_F(Conf, CommandLineFlagsPrintAndExit) {

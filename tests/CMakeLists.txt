@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(mayfly_test_support STATIC ${support_sources})
 target_include_directories(mayfly_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(mayfly_test_support PUBLIC fmt::fmt PRIVATE PkgConfig::xxhash)
+target_link_libraries(mayfly_test_support PUBLIC mayfly_protocol PRIVATE PkgConfig::xxhash)
 target_compile_options(mayfly_test_support PRIVATE -O1)
 set_source_files_properties(support/server_process.cpp PROPERTIES COMPILE_DEFINITIONS
   MAYFLY_BUILT_SERVER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mayfly-server")
@@ -24,3 +24,7 @@ endfunction()
 
 mayfly_suite(unit mayfly_test_support mayfly_conf mayfly_protocol)
 add_subdirectory(bench)
+mayfly_suite(differential mayfly_test_support)
+
+pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
+mayfly_suite(integration mayfly_test_support PkgConfig::hiredis)

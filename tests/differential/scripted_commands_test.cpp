@@ -1,0 +1,164 @@
+// Administrative commands change the connection or the server, so they are compared by fixed
+// scripts instead of at random.
+
+#include <algorithm>
+
+#include <gtest/gtest.h>
+
+#include "differential/server_pair.hpp"
+#include "protocol/ascii.hpp"
+#include "support/workload/workload.hpp"
+
+namespace mayfly::test {
+namespace {
+
+// Inline requests, separated by "; ", whose replies are all compared in one way.
+struct Passage {
+  std::string_view lines;
+  Comparison comparison = identical;
+};
+
+struct Script {
+  const char* name;
+  std::vector<Passage> passages;
+};
+
+// A map that is identical but for the connection's id.
+bool same_greeting(const Replies& replies) {
+  const Request fields{"server", "version", "proto", "mode", "role", "modules"};
+  return replies.actual.elements.size() == replies.expected.elements.size() && same_type(replies) &&
+         std::ranges::all_of(fields, [&](const std::string& field) {
+           const RespValue* actual = replies.actual.find(field);
+           const RespValue* expected = replies.expected.find(field);
+           // Redis comes with a module built in.
+           return actual != nullptr &&
+                  (field == "modules" ? same_type({*actual, *expected}) : *actual == *expected);
+         });
+}
+
+const std::vector<Script>& scripts() {
+  static const std::vector<Script> all{
+      {"Dispatch",
+       {{"NOSUCH; nosuch a b; NOSUCH \"a\\r\\nb\"; CLIENT; CLIENT nosuch; CONFIG nosuch x; OBJECT; "
+         "COMMAND nosuch; MEMORY nosuch; SLOWLOG nosuch; CLIENT MAINT_NOTIFICATIONS on; PING"}}},
+      {"Help",
+       {{"CLIENT HELP; COMMAND HELP; CONFIG HELP; MEMORY HELP; OBJECT HELP; SLOWLOG HELP; "
+         "CONFIG HELP x",
+         same_type}}},
+      {"Hello",
+       {{"HELLO; HELLO 3; HELLO; HELLO 2; HELLO 3 SETNAME n AUTH default any", same_greeting},
+        {"HELLO 1; HELLO 4; HELLO x; HELLO 2 x; HELLO 2 AUTH a; HELLO 2 SETNAME; "
+         "HELLO 2 AUTH nobody x; HELLO 2 SETNAME 'a b'; CLIENT GETNAME; GET missing"}}},
+      {"Auth",
+       {{"AUTH; AUTH x; AUTH default x; AUTH nobody x; AUTH a b c; CONFIG SET requirepass secret; "
+         "PING; RESET; PING; GET; NOSUCH; HELLO; HELLO 3; AUTH wrong; AUTH default wrong; "
+         "HELLO 3 AUTH default wrong; AUTH secret; AUTH wrong; GET k; RESET"},
+        {"HELLO 3 AUTH default secret", same_greeting},
+        {"CONFIG SET requirepass ''; RESET; PING"}}},
+      {"Reset",
+       {{"SELECT 1; SET k v; CLIENT SETNAME n; RESET x; RESET; GET k; CLIENT GETNAME; QUIT now"}}},
+      {"Client",
+       {{"CLIENT GETNAME; CLIENT SETNAME n; CLIENT GETNAME; CLIENT SETNAME 'a b'; "
+         "CLIENT SETNAME ''; CLIENT GETNAME; CLIENT SETNAME; CLIENT SETINFO lib-name x; "
+         "CLIENT SETINFO LIB-VER 1.0; CLIENT SETINFO lib-name 'a b'; CLIENT SETINFO x y; "
+         "CLIENT NO-EVICT on; CLIENT NO-EVICT x; CLIENT NO-TOUCH off; CLIENT NO-TOUCH x; "
+         "CLIENT REPLY on; CLIENT REPLY x"},
+        {"CLIENT ID; CLIENT ID x; CLIENT INFO; CLIENT LIST; CLIENT LIST TYPE normal", same_type},
+        {"CLIENT LIST TYPE pubsub; CLIENT LIST TYPE x; CLIENT LIST ID 99999; CLIENT LIST ID x; "
+         "CLIENT LIST x"},
+        {"CLIENT KILL 127.0.0.1:1; CLIENT KILL ID 99999; CLIENT KILL ID 0; CLIENT KILL ID x; "
+         "CLIENT KILL TYPE x; CLIENT KILL TYPE replica; CLIENT KILL USER nobody; "
+         "CLIENT KILL ADDR 127.0.0.1:1; CLIENT KILL LADDR 127.0.0.1:1; CLIENT KILL SKIPME x; "
+         "CLIENT KILL MAXAGE 99999; CLIENT KILL MAXAGE x; CLIENT KILL x y; CLIENT KILL ID 1 x"}}},
+      {"Config",
+       {{"CONFIG GET hz; CONFIG GET HZ; CONFIG GET save; CONFIG GET appendonly; CONFIG GET nosuch; "
+         "CONFIG GET maxclient?; CONFIG GET hz hz; CONFIG GET databases; CONFIG GET; "
+         "CONFIG SET hz 20 timeout 100; CONFIG GET hz; CONFIG SET hz 501; CONFIG GET hz; "
+         "CONFIG SET proto-max-bulk-len 2mb; CONFIG GET proto-max-bulk-len"},
+        {"CONFIG GET hz timeout", unordered},
+        {"CONFIG SET hz; CONFIG SET hz 1 timeout; CONFIG SET nosuch 1; CONFIG SET hz x; "
+         "CONFIG SET hz 1 hz 2; CONFIG SET databases 4; CONFIG SET protected-mode x; "
+         "CONFIG SET hz 30 timeout -1; CONFIG GET hz; CONFIG RESETSTAT; CONFIG REWRITE"}}},
+      {"Command",
+       {{"COMMAND GETKEYS SET k v; COMMAND GETKEYS MSET a 1 b 2; COMMAND GETKEYS LCS a b; "
+         "COMMAND GETKEYS MSETEX 2 a 1 b 2 EX 5; COMMAND GETKEYS MSETEX 9 a 1; "
+         "COMMAND GETKEYS OBJECT ENCODING k; COMMAND GETKEYS PING; COMMAND GETKEYS GET; "
+         "COMMAND GETKEYS nosuch k; COMMAND GETKEYS"},
+        {"COMMAND GETKEYSANDFLAGS RENAME a b; COMMAND GETKEYSANDFLAGS GET k; "
+         "COMMAND GETKEYSANDFLAGS SET k v; COMMAND GETKEYSANDFLAGS SET k v GET"},
+        {"COMMAND INFO nosuch; COMMAND INFO GET nosuch; COMMAND DOCS nosuch; COMMAND LIST x; "
+         "COMMAND LIST FILTERBY x y; COMMAND LIST FILTERBY MODULE x; "
+         "COMMAND LIST FILTERBY ACLCAT nosuch"},
+        {"COMMAND LIST FILTERBY PATTERN incr*; COMMAND LIST FILTERBY ACLCAT string", unordered},
+        {"COMMAND; COMMAND COUNT; COMMAND INFO; COMMAND DOCS", same_type}}},
+      {"Slowlog",
+       {{"CONFIG SET slowlog-log-slower-than -1; SLOWLOG RESET; SLOWLOG LEN; SLOWLOG GET; "
+         "SLOWLOG GET x; SLOWLOG GET -2; SLOWLOG GET 1 2; "
+         "CONFIG SET slowlog-log-slower-than 0 slowlog-max-len 2; KEYS a; KEYS b; SLOWLOG LEN"},
+        {"SLOWLOG GET; SLOWLOG GET 1; SLOWLOG GET -1; SLOWLOG GET 0", same_shape}}},
+      {"Memory",
+       {{"SET k v; MEMORY USAGE missing; MEMORY USAGE k SAMPLES x; MEMORY USAGE k SAMPLES -1; "
+         "MEMORY USAGE k x; MEMORY PURGE"},
+        {"MEMORY USAGE k; MEMORY USAGE k SAMPLES 0; MEMORY STATS; MEMORY DOCTOR; "
+         "MEMORY MALLOC-STATS",
+         same_type}}},
+      {"Server",
+       {{"TIME; TIME x; INFO; INFO all; INFO server clients", same_shape},
+        {"INFO nosuch; INFO keyspace; INFO cluster; DEBUG SLEEP 0; SHUTDOWN x; "
+         "SHUTDOWN SAVE NOSAVE; SHUTDOWN ABORT; SHUTDOWN ABORT NOW"}}},
+      {"Cluster", {{"CLUSTER INFO; CLUSTER SLOTS; READONLY; READWRITE; ASKING"}}},
+  };
+  return all;
+}
+
+std::vector<std::string> lines_of(const Passage& passage) {
+  std::vector<std::string> lines;
+  for (std::size_t start = 0; start < passage.lines.size();) {
+    lines.emplace_back(passage.lines.substr(start, passage.lines.find("; ", start) - start));
+    start += lines.back().size() + 2;
+  }
+  return lines;
+}
+
+class ScriptedCommands : public testing::TestWithParam<int> {};
+
+TEST_P(ScriptedCommands, GiveTheSameReplies) {
+  for (const Script& script : scripts()) {
+    ServerPair servers(GetParam());
+    for (const Passage& passage : script.passages) {
+      for (const std::string& line : lines_of(passage)) {
+        servers.mayfly.send(line + "\r\n");
+        servers.redis.send(line + "\r\n");
+        const RespValue actual = servers.mayfly.receive();
+        const RespValue expected = servers.redis.receive();
+        EXPECT_TRUE(agree(passage.comparison, {actual, expected}))
+            << script.name << ": " << line << "\n  Mayfly: " << actual
+            << "\n  Redis:  " << expected;
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Resp, ScriptedCommands, testing::Values(2, 3),
+                         testing::PrintToStringParamName());
+
+TEST(Coverage, EveryCommandHasARuleOrAScript) {
+  std::string calls;
+  const auto add = [&](std::string_view call) { calls += '\n' + lowercase(call) + ' '; };
+  const Workload workload(0);
+  for (const Rule& rule : workload.rules()) add(rule.syntax);
+  for (const Script& script : scripts()) {
+    for (const Passage& passage : script.passages) std::ranges::for_each(lines_of(passage), add);
+  }
+
+  const ServerProcess server(mayfly_binary());
+  RespClient client = server.connect();
+  for (std::string name : command_names(client)) {
+    std::ranges::replace(name, '|', ' ');
+    EXPECT_TRUE(calls.find('\n' + name + ' ') != std::string::npos)
+        << "nothing compares " << name << " with Redis";
+  }
+}
+
+}  // namespace
+}  // namespace mayfly::test

@@ -75,7 +75,7 @@ std::vector<RespValue> RespClient::pipeline(const std::vector<Request>& requests
   return replies;
 }
 
-void RespClient::send(std::string_view bytes) {
+void RespClient::send(std::string_view bytes) const {
   while (!bytes.empty()) {
     bytes.remove_prefix(
         checked(::send(descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL), "send"));

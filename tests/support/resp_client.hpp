@@ -24,7 +24,7 @@ class RespClient {
   // Sends all the requests before it reads any reply.
   std::vector<RespValue> pipeline(const std::vector<Request>& requests);
 
-  void send(std::string_view bytes);
+  void send(std::string_view bytes) const;
   RespValue receive();
 
   // Returns all that is unread once the server has closed or reset the connection.

@@ -25,6 +25,10 @@ void define_symbols(Grammar& grammar) {
   grammar.define("near-offset", between(0, 300));
   grammar.define("offset", "<integer> | <near-offset> | ~16380 | ~536870913");
 
+  // Most keys soon hold text, so arithmetic also has keys of its own.
+  grammar.define("integer-key", "count | ~<key> | ~<key> | ~<key>");
+  grammar.define("float-key", "ratio | <key>");
+
   // LCS takes quadratic time, so one of its operands is a key that only ever holds short values.
   grammar.define("lcs-key", one_of({"lcs:1", "lcs:2"}));
   grammar.define("lcs-text", text_of("abc", 0, 24));
@@ -73,15 +77,18 @@ Family string_family(Grammar& grammar) {
               {"SETRANGE <key> <offset> <value>"},
               {"GETRANGE <key> <offset> <offset>"},
               {"SUBSTR <key> <integer> <integer>"},
-              {"INCR <key>"},
-              {"DECR <key>"},
-              {"INCRBY <key> <integer>"},
-              {"DECRBY <key> <integer>"},
-              {"INCRBYFLOAT <key> <float>", identical, 20},
-              {"INCREX <key> {BYINT <integer> | ~BYFLOAT <float>, SATURATE, LBOUND <integer>, "
-               "UBOUND <integer>, <expiry> | ~PERSIST, ENX}",
+              {"SET (count <integer> | ratio <float>) [KEEPTTL]", identical, 20},
+              {"INCR <integer-key>"},
+              {"DECR <integer-key>"},
+              {"INCRBY <integer-key> <integer>"},
+              {"DECRBY <integer-key> <integer>"},
+              {"INCRBYFLOAT <float-key> <float>", identical, 20},
+              {"INCREX <integer-key> {BYINT <integer> | ~BYFLOAT <float>, SATURATE, LBOUND "
+               "<integer>, "
+               "UBOUND <integer>, <expiry> [ENX] | ~PERSIST | ~ENX}",
                identical, 50},
-              {"INCREX <key> BYFLOAT <float> {SATURATE, LBOUND <float>, UBOUND <float>, <expiry> "
+              {"INCREX <float-key> BYFLOAT <float> {SATURATE, LBOUND <float>, UBOUND <float>, "
+               "<expiry> "
                "[ENX] | PERSIST}",
                identical, 30},
               {"SET <lcs-key> <lcs-text>"},

@@ -50,54 +50,49 @@ bool gets_with_malformed_digest(const Request& request) {
 
 Family string_family(Grammar& grammar) {
   define_symbols(grammar);
-  return {
-      .rules =
-          {
-              {"SET <key> <value>", identical, 30},
-              {"SET <key> <value> {NX | XX | <if-value> | <if-value>, GET, <expiry> | <expiry> | "
-               "KEEPTTL | ~PERSIST}",
-               identical, 80, gets_with_malformed_digest},
-              {"SETNX <key> <value>"},
-              {"SETEX <key> <seconds> <value>"},
-              {"PSETEX <key> <milliseconds> <value>"},
-              {"GETSET <key> <value>"},
-              {"MSET (<key> <value>)..."},
-              {"MSETNX (<key> <value>)..."},
-              {"MSETEX (#(<key> <value>) | ~<integer> <key> <value>) {NX | XX, <expiry> | <expiry> "
-               "| KEEPTTL | ~GET | ~PERSIST}",
-               identical, 30},
-              {"GET <key>", identical, 30},
-              {"MGET <key>..."},
-              {"GETDEL <key>"},
-              {"GETEX <key> {<expiry> | <expiry> | PERSIST | ~KEEPTTL | ~NX}", identical, 20},
-              {"DELEX <key> {<if-value>}", identical, 20},
-              {"DIGEST <key>"},
-              {"STRLEN <key>"},
-              {"APPEND <key> <value>"},
-              {"SETRANGE <key> <offset> <value>"},
-              {"GETRANGE <key> <offset> <offset>"},
-              {"SUBSTR <key> <integer> <integer>"},
-              {"SET (count <integer> | ratio <float>) [KEEPTTL]", identical, 20},
-              {"INCR <integer-key>"},
-              {"DECR <integer-key>"},
-              {"INCRBY <integer-key> <integer>"},
-              {"DECRBY <integer-key> <integer>"},
-              {"INCRBYFLOAT <float-key> <float>", identical, 20},
-              {"INCREX <integer-key> {BYINT <integer> | ~BYFLOAT <float>, SATURATE, LBOUND "
-               "<integer>, "
-               "UBOUND <integer>, <expiry> [ENX] | ~PERSIST | ~ENX}",
-               identical, 50},
-              {"INCREX <float-key> BYFLOAT <float> {SATURATE, LBOUND <float>, UBOUND <float>, "
-               "<expiry> "
-               "[ENX] | PERSIST}",
-               identical, 30},
-              {"SET <lcs-key> <lcs-text>"},
-              {"LCS <lcs-key> (<lcs-key> | <key>) {~LEN | IDX, MINMATCHLEN <integer>, "
-               "WITHMATCHLEN}",
-               identical, 20},
-          },
-      .readers = {{"string", {"GET"}}},
+  std::vector<Rule> rules{
+      {"SET <key> <value>", identical, 30},
+      {"SET <key> <value> {NX | XX | <if-value> | <if-value>, GET, "
+       "<expiry> | <expiry> | KEEPTTL | ~PERSIST}",
+       identical, 80, gets_with_malformed_digest},
+      {"SETNX <key> <value>"},
+      {"SETEX <key> <seconds> <value>"},
+      {"PSETEX <key> <milliseconds> <value>"},
+      {"GETSET <key> <value>"},
+      {"MSET (<key> <value>)..."},
+      {"MSETNX (<key> <value>)..."},
+      {"MSETEX (#(<key> <value>) | ~<integer> <key> <value>) "
+       "{NX | XX, <expiry> | <expiry> | KEEPTTL | ~GET | ~PERSIST}",
+       identical, 30},
+      {"GET <key>", identical, 30},
+      {"MGET <key>..."},
+      {"GETDEL <key>"},
+      {"GETEX <key> {<expiry> | <expiry> | PERSIST | ~KEEPTTL | ~NX}", identical, 20},
+      {"DELEX <key> {<if-value>}", identical, 20},
+      {"DIGEST <key>"},
+      {"STRLEN <key>"},
+      {"APPEND <key> <value>"},
+      {"SETRANGE <key> <offset> <value>"},
+      {"GETRANGE <key> <offset> <offset>"},
+      {"SUBSTR <key> <integer> <integer>"},
+      {"SET (count <integer> | ratio <float>) [KEEPTTL]", identical, 20},
+      {"INCR <integer-key>"},
+      {"DECR <integer-key>"},
+      {"INCRBY <integer-key> <integer>"},
+      {"DECRBY <integer-key> <integer>"},
+      {"INCRBYFLOAT <float-key> <float>", identical, 20},
+      {"INCREX <integer-key> {BYINT <integer> | ~BYFLOAT <float>, SATURATE, "
+       "LBOUND <integer>, UBOUND <integer>, <expiry> [ENX] | ~PERSIST | ~ENX}",
+       identical, 50},
+      {"INCREX <float-key> BYFLOAT <float> {SATURATE, "
+       "LBOUND <float>, UBOUND <float>, <expiry> [ENX] | PERSIST}",
+       identical, 30},
+      {"SET <lcs-key> <lcs-text>"},
+      {"LCS <lcs-key> (<lcs-key> | <key>) "
+       "{~LEN | IDX, MINMATCHLEN <integer>, WITHMATCHLEN}",
+       identical, 20},
   };
+  return {std::move(rules), {Reader{"string", {"GET"}}}};
 }
 
 }  // namespace mayfly::test

@@ -26,18 +26,33 @@ std::optional<long double> parse_long_double(std::string_view text);
 // Plain decimal notation, rounded to 17 places, without trailing zeros.
 std::string format_long_double(long double value);
 
+// Writes at most IntegerText::kMaxSize bytes, and returns their end.
+char* write_integer(char* out, int64_t value);
+
 // An integer's digits, held on the stack.
 class IntegerText {
  public:
   static constexpr size_t kMaxSize = 20;
 
   explicit IntegerText(int64_t value)
-      : size_(std::to_chars(digits_.begin(), digits_.end(), value).ptr - digits_.data()) {}
+      : size_(write_integer(digits_.data(), value) - digits_.data()) {}
 
   operator std::string_view() const { return {digits_.data(), size_}; }
 
  private:
   std::array<char, kMaxSize> digits_;
+  size_t size_;
+};
+
+// The shortest text that reads back as the same double, laid out as Redis does.
+class DoubleText {
+ public:
+  explicit DoubleText(double value);
+
+  operator std::string_view() const { return {text_.data(), size_}; }
+
+ private:
+  std::array<char, 32> text_;
   size_t size_;
 };
 

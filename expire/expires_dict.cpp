@@ -1,0 +1,44 @@
+#include "expire/expires_dict.hpp"
+
+#include <utility>
+
+namespace mayfly {
+
+void ExpiresDict::open_segment(uint32_t segment, uint32_t bucket_count) {
+  if (segment >= segments_.size()) {
+    segments_.resize(segment + 1);
+    tree_.resize(segments_.size());
+  }
+  segments_[segment].resize(bucket_count, Cell());
+}
+
+void ExpiresDict::clear_segment(uint32_t segment) {
+  if (segment >= segments_.size()) return;
+  segments_[segment] = std::vector<Cell>();
+  tree_.assign(segment, {});
+}
+
+void ExpiresDict::drop_last_segment(uint32_t last, uint32_t heir) {
+  if (last >= segments_.size()) return;
+  std::swap(segments_[heir], segments_[last]);
+  tree_.assign(heir, tree_.leaf(last));
+  tree_.assign(last, {});
+  segments_.pop_back();
+  tree_.resize(segments_.size());
+}
+
+ExpiresDict::Draw ExpiresDict::draw(Random& random) const {
+  auto [segment, rank] = tree_.find_rank(random.below(size()));
+  const std::vector<Cell>& cells = segments_[segment];
+  uint32_t bucket = 0;
+  while (rank >= cells[bucket].count()) rank -= cells[bucket++].count();
+  return {{static_cast<uint32_t>(segment), bucket}, static_cast<unsigned>(rank)};
+}
+
+size_t ExpiresDict::memory_bytes() const {
+  size_t bytes = segments_.capacity() * (sizeof(std::vector<Cell>) + sizeof(Summary));
+  for (const std::vector<Cell>& cells : segments_) bytes += cells.capacity() * sizeof(Cell);
+  return bytes;
+}
+
+}  // namespace mayfly

@@ -1,0 +1,143 @@
+// The index of the entries of a hash table that have a deadline.
+//
+// A deadline lives in its entry, so this index holds no keys and no pointers. It keeps one word for
+// each bucket of the table: how many of the bucket's entries have a deadline, and the earliest of
+// them. A SummaryTree does the same for the table's segments. That costs about 1.5 bytes a key and
+// answers both of expiry's questions: counts lead to a fairly drawn entry however rare deadlines
+// are, and minima lead to the entries that are due however many are not.
+//
+// Minima are lower bounds. Removing or extending a deadline leaves them alone, which makes the most
+// common write, refreshing a TTL, free. A stale minimum costs one wasted look at its bucket when it
+// comes due, and the sweep then corrects it.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <vector>
+
+#include "expire/deadline.hpp"
+#include "expire/random.hpp"
+#include "expire/summary_tree.hpp"
+
+namespace mayfly {
+
+// Names a bucket. Segments are numbered from 0 without gaps.
+struct Place {
+  uint32_t segment;
+  uint32_t bucket;
+};
+
+// What a sweep needs of the indexed table. reclaim() removes a bucket's dead entries, without
+// telling the index, and summarises the deadlines that remain.
+template <class Buckets>
+concept SweptBuckets = requires(Buckets buckets, Place place) {
+  buckets.prefetch_bucket(place);
+  buckets.prefetch_entries(place);
+  { buckets.reclaim(place) } -> std::same_as<Summary>;
+};
+
+class ExpiresDict {
+ public:
+  struct Draw {
+    Place place;
+    unsigned rank;  // Among the bucket's entries that have a deadline.
+  };
+
+  uint64_t size() const { return tree_.root().count; }
+
+  // No deadline is earlier than this.
+  Deadline earliest() const { return size() == 0 ? Deadline::never() : tree_.root().earliest; }
+
+  // A segment takes memory from its first deadline on, which is why add() needs its size.
+  void add(Place place, uint32_t bucket_count, Deadline deadline) {
+    if (place.segment >= segments_.size() || segments_[place.segment].empty()) {
+      open_segment(place.segment, bucket_count);
+    }
+    adjust(place, +1, deadline);
+  }
+  void remove(Place place) { adjust(place, -1, Deadline::never()); }
+  void bring_forward(Place place, Deadline deadline) { adjust(place, 0, deadline); }
+
+  void prefetch(Place place) const {
+    if (place.segment < segments_.size() && !segments_[place.segment].empty()) {
+      __builtin_prefetch(&segments_[place.segment][place.bucket]);
+    }
+  }
+
+  void clear_segment(uint32_t segment);
+
+  // The table has dropped its last segment, after giving its contents the number `heir`, which was
+  // clear. If the two are the same, nothing was kept.
+  void drop_last_segment(uint32_t last, uint32_t heir);
+
+  // Every entry with a deadline is equally likely. Needs size() > 0.
+  Draw draw(Random& random) const;
+
+  // Reclaims what is dead in the segment that was due first, and returns that segment. Needs
+  // earliest().has_passed(now).
+  template <SweptBuckets Buckets>
+  uint32_t sweep_segment(WallTime now, Buckets buckets);
+
+  size_t memory_bytes() const;
+
+ private:
+  // A bucket's Summary in one word. Deadlines two million years away round down to fit.
+  class Cell {
+   public:
+    explicit Cell(Summary summary = {})
+        : bits_(std::min(summary.earliest.bits(), kFarthest) << kCountBits | summary.count) {}
+
+    unsigned count() const { return bits_ & ((1U << kCountBits) - 1); }
+    Deadline earliest() const { return Deadline::from_bits(bits_ >> kCountBits); }
+    Summary summary() const { return {earliest(), count()}; }
+
+   private:
+    static constexpr unsigned kCountBits = 8;
+    static constexpr uint64_t kFarthest = UINT64_MAX >> kCountBits;
+
+    uint64_t bits_;
+  };
+
+  void adjust(Place place, int count, Deadline deadline) {
+    Cell& cell = segments_[place.segment][place.bucket];
+    cell = Cell({std::min(cell.earliest(), deadline), cell.count() + static_cast<unsigned>(count)});
+    tree_.adjust(place.segment, count, deadline);
+  }
+
+  void open_segment(uint32_t segment, uint32_t bucket_count);
+
+  std::vector<std::vector<Cell>> segments_;
+  SummaryTree tree_;
+};
+
+template <SweptBuckets Buckets>
+uint32_t ExpiresDict::sweep_segment(WallTime now, Buckets buckets) {
+  const auto segment = static_cast<uint32_t>(tree_.earliest_leaf());
+  std::vector<Cell>& cells = segments_[segment];
+
+  Summary survivors;
+  std::vector<uint32_t> due;
+  due.reserve(cells.size());
+  for (uint32_t bucket = 0; bucket < cells.size(); ++bucket) {
+    if (cells[bucket].earliest().has_passed(now)) {
+      buckets.prefetch_bucket(Place{segment, bucket});
+      due.push_back(bucket);
+    } else {
+      survivors.include(cells[bucket].summary());
+    }
+  }
+
+  constexpr size_t kLookAhead = 6;
+  for (size_t i = 0; i < due.size() + kLookAhead; ++i) {
+    if (i < due.size()) buckets.prefetch_entries(Place{segment, due[i]});
+    if (i < kLookAhead) continue;
+    const uint32_t bucket = due[i - kLookAhead];
+    const Summary left = buckets.reclaim(Place{segment, bucket});
+    cells[bucket] = Cell(left);
+    survivors.include(left);
+  }
+  tree_.assign(segment, survivors);
+  return segment;
+}
+
+}  // namespace mayfly

@@ -1,0 +1,75 @@
+#include "protocol/output_buffer.hpp"
+
+#include <algorithm>
+
+namespace mayfly {
+namespace {
+
+constexpr size_t kMaxChunkBytes = 128 * 1024;
+
+}  // namespace
+
+void OutputBuffer::append(std::string_view bytes) {
+  while (!bytes.empty() && !overflowed_) {
+    if (cursor_ == end_) add_chunk(bytes.size());
+    const size_t count = bytes.copy(cursor_, end_ - cursor_);
+    cursor_ += count;
+    bytes.remove_prefix(count);
+  }
+}
+
+size_t OutputBuffer::capacity() const {
+  return sealed_bytes_ + (end_ - begin_);
+}
+
+std::span<std::string_view> OutputBuffer::peek(std::span<std::string_view> pieces) const {
+  const size_t count = std::min(pieces.size(), chunks_.size() - first_);
+  for (size_t i = 0; i < count; ++i) {
+    const Chunk& chunk = chunks_[first_ + i];
+    pieces[i] = {chunk.bytes.get(), &chunk == &chunks_.back() ? cursor_ - begin_ : chunk.size};
+  }
+  if (count > 0) pieces[0].remove_prefix(sent_bytes_);
+  return pieces.first(count);
+}
+
+void OutputBuffer::consume(size_t count) {
+  sent_bytes_ += count;
+  while (first_ + 1 < chunks_.size() && sent_bytes_ >= chunks_[first_].size) {
+    Chunk& sent = chunks_[first_++];
+    sent_bytes_ -= sent.size;
+    sealed_bytes_ -= sent.size;
+    sent.bytes.reset();
+  }
+  if (first_ > 0 && 2 * first_ >= chunks_.size()) {
+    chunks_.erase(chunks_.begin(), chunks_.begin() + static_cast<ptrdiff_t>(first_));
+    first_ = 0;
+  }
+  if (empty()) {
+    cursor_ = begin_;
+    sent_bytes_ = 0;
+  }
+}
+
+void OutputBuffer::release() {
+  chunks_ = std::vector<Chunk>();
+  cursor_ = end_ = begin_ = nullptr;
+  sealed_bytes_ = sent_bytes_ = first_ = 0;
+}
+
+void OutputBuffer::add_chunk(size_t wanted_bytes) {
+  overflowed_ |= size() + wanted_bytes > limit_;
+  if (overflowed_) release();
+
+  // The last chunk is the one that stays, so doubling soon fits a whole turn's replies in one.
+  const size_t doubled = 2 * static_cast<size_t>(end_ - begin_);
+  const size_t size = std::clamp(std::max(doubled, wanted_bytes), kMaxReserveBytes, kMaxChunkBytes);
+  if (!chunks_.empty()) {
+    chunks_.back().size = cursor_ - begin_;
+    sealed_bytes_ += chunks_.back().size;
+  }
+  chunks_.push_back({std::make_unique_for_overwrite<char[]>(size), size});
+  cursor_ = begin_ = chunks_.back().bytes.get();
+  end_ = begin_ + size;
+}
+
+}  // namespace mayfly

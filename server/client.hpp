@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "expire/clock.hpp"
+#include "protocol/input_buffer.hpp"
+#include "protocol/reply_writer.hpp"
+#include "protocol/request_parser.hpp"
+
+namespace mayfly {
+
+struct Command;
+
+// Where a client is connected from.
+struct Peer {
+  std::string address;        // "ip:port", "[ip]:port" or "path:0"
+  std::string local_address;  // Our end, in the same form.
+  int descriptor = -1;
+  bool is_unix = false;
+  bool is_local = true;  // On loopback or the Unix socket.
+};
+
+// Whatever carries a client's bytes.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  // The client needs attention at the end of this turn, although it may have sent nothing: it has
+  // been given replies, closed, or asked to shrink its buffers.
+  virtual void wake() = 0;
+};
+
+// The state of one connection, apart from its socket.
+class Client {
+ public:
+  enum class State {
+    Open,
+    Draining,  // No more of its requests run. It closes once its replies are sent.
+    Closed,    // It closes at the end of this turn, and unsent replies are lost.
+  };
+
+  Client(uint64_t client_id, Peer from, Transport& transport, SteadyTime now)
+      : id(client_id),
+        peer(std::move(from)),
+        connected_at(now),
+        active_at(now),
+        transport_(transport) {}
+
+  State state() const { return state_; }
+  bool is_open() const { return state_ == State::Open; }
+  void close_after_reply() { advance_to(State::Draining); }
+  void close() { advance_to(State::Closed); }
+  void wake() { transport_.wake(); }
+
+  size_t memory_bytes() const {
+    return sizeof *this + input.capacity() + reply.buffer().capacity();
+  }
+
+  const uint64_t id;
+  const Peer peer;
+
+  InputBuffer input;
+  ParseProgress progress;  // Of the first unread request.
+  ReplyWriter reply;
+
+  size_t database = 0;
+  bool authenticated = false;  // It has given the password, or came when none was needed.
+  bool no_touch = false;
+  bool no_evict = false;
+  std::string name;
+  std::string library_name;
+  std::string library_version;
+
+  const SteadyTime connected_at;
+  SteadyTime active_at;  // When it last sent or took bytes.
+  std::optional<SteadyTime> over_soft_limit_since;
+  bool should_shrink_input = false;
+  const Command* last_command = nullptr;
+  uint64_t commands = 0;
+  uint64_t bytes_in = 0;
+  uint64_t bytes_out = 0;
+
+ private:
+  void advance_to(State state) {
+    state_ = std::max(state_, state);
+    wake();
+  }
+
+  Transport& transport_;
+  State state_ = State::Open;
+};
+
+}  // namespace mayfly

@@ -1,0 +1,126 @@
+#include "server/clients.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+namespace mayfly {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Until it has authenticated, a client can make the server hold very little.
+constexpr size_t kQueryBytesBeforeAuth = 1024 * 1024;
+constexpr size_t kReplyBytesBeforeAuth = 16 * 1024;
+
+// These stand in when `client-output-buffer-limit` sets no limit.
+constexpr size_t kReplyBacklogBytes = size_t{64} * 1024 * 1024;
+constexpr size_t kReplyCeilingBytes = size_t{2} * 1024 * 1024 * 1024;
+
+// A client that has been quiet for this long gives back its buffers.
+constexpr Duration kIdleAfter = 1s;
+
+constexpr std::string_view kProtectedModeRefusal =
+    "DENIED Mayfly is in protected mode: it has no password, so it serves only clients on its own "
+    "loopback interface. Set a password with 'requirepass' in the config file, with --requirepass, "
+    "or with MAYFLY_PASSWORD or MAYFLY_PASSWORD_FILE in the environment (in Docker: -e "
+    "MAYFLY_PASSWORD=...). If everyone who can reach this port is trusted, you may start it with "
+    "--protected-mode no instead.";
+
+}  // namespace
+
+Client& Clients::add(Peer peer, Transport& transport) {
+  const uint64_t id = next_id_++;
+  Client& client =
+      clients_.try_emplace(id, id, std::move(peer), transport, clock_.steady()).first->second;
+  client.authenticated = settings_.requirepass.empty();
+
+  const bool is_full = clients_.size() > static_cast<size_t>(settings_.maxclients);
+  if (is_full || (settings_.protected_mode && client.authenticated && !client.peer.is_local)) {
+    client.reply.error(is_full ? "ERR max number of clients reached" : kProtectedModeRefusal);
+    client.close_after_reply();
+    ++stats_.connections_rejected;
+  } else {
+    ++stats_.connections_received;
+    spdlog::debug("Accepted {}", client.peer.address);
+  }
+  return client;
+}
+
+void Clients::remove(const Client& client) {
+  spdlog::debug("Closed {}", client.peer.address);
+  clients_.erase(uint64_t{client.id});
+}
+
+size_t Clients::reply_backlog_limit(const Client& client) const {
+  if (needs_authentication(client)) return kReplyBytesBeforeAuth;
+  const OutputBufferLimit& limit = settings_.client_output_buffer_limit.normal;
+  if (limit.hard_bytes > 0) return limit.hard_bytes;
+  return std::max<size_t>(kReplyBacklogBytes, limit.soft_bytes);
+}
+
+size_t Clients::reply_hard_limit(const Client& client) const {
+  const int64_t configured = settings_.client_output_buffer_limit.normal.hard_bytes;
+  if (configured > 0 && !needs_authentication(client)) return configured;
+  return std::max<size_t>(kReplyCeilingBytes, 2 * settings_.proto_max_bulk_len);
+}
+
+void Clients::enforce_limits(Client& client, SteadyTime now) {
+  if (client.state() == Client::State::Closed) return;
+  const size_t query_limit = needs_authentication(client)
+                                 ? kQueryBytesBeforeAuth
+                                 : static_cast<size_t>(settings_.client_query_buffer_limit);
+  const OutputBuffer& output = client.reply.buffer();
+  if (client.input.unread().size() > query_limit) {
+    spdlog::warn("Closing client {}: its requests passed the query buffer limit of {} bytes",
+                 client.peer.address, query_limit);
+    ++stats_.query_buffer_disconnections;
+    client.close();
+  } else if (output.overflowed() || output.size() >= reply_hard_limit(client) ||
+             is_over_soft_limit(client, now)) {
+    spdlog::warn("Closing client {}: its unread replies passed the output buffer limit",
+                 client.peer.address);
+    ++stats_.output_buffer_disconnections;
+    client.close();
+  }
+}
+
+bool Clients::is_over_soft_limit(Client& client, SteadyTime now) const {
+  const OutputBufferLimit& limit = settings_.client_output_buffer_limit.normal;
+  if (limit.soft_bytes == 0 ||
+      client.reply.buffer().size() < static_cast<size_t>(limit.soft_bytes)) {
+    client.over_soft_limit_since.reset();
+    return false;
+  }
+  if (!client.over_soft_limit_since) client.over_soft_limit_since = now;
+  return std::chrono::floor<std::chrono::seconds>(now - *client.over_soft_limit_since) >
+         limit.soft_duration;
+}
+
+void Clients::inspect_some(size_t rounds) {
+  constexpr size_t kAtLeast = 16;
+  const SteadyTime now = clock_.steady();
+  auto next = clients_.lower_bound(next_inspected_);
+  for (size_t left = std::min(size(), kAtLeast + size() / rounds); left > 0; --left, ++next) {
+    if (next == clients_.end()) next = clients_.begin();
+    inspect(next->second, now);
+    next_inspected_ = next->first + 1;
+  }
+}
+
+void Clients::inspect(Client& client, SteadyTime now) {
+  const Duration quiet = now - client.active_at;
+  if (settings_.timeout > 0s && quiet > settings_.timeout) {
+    spdlog::debug("Closing client {}: idle for too long", client.peer.address);
+    return client.close();
+  }
+  enforce_limits(client, now);
+  if (quiet < kIdleAfter) return;
+  if (client.reply.buffer().empty()) client.reply.buffer().release();
+  if (client.input.is_oversized()) {
+    client.should_shrink_input = true;
+    client.wake();
+  }
+}
+
+}  // namespace mayfly

@@ -1,0 +1,30 @@
+// The families of commands that need nothing but their Call. Each lives in the file of its name.
+#pragma once
+
+#include "server/dispatch/command_table.hpp"
+
+namespace mayfly {
+
+void add_counter_commands(CommandTable& table);
+void add_database_commands(CommandTable& table);
+void add_expire_commands(CommandTable& table);
+void add_key_commands(CommandTable& table);
+void add_lcs_command(CommandTable& table);
+void add_object_commands(CommandTable& table);
+void add_scan_commands(CommandTable& table);
+void add_string_read_commands(CommandTable& table);
+void add_string_write_commands(CommandTable& table);
+
+inline void add_data_commands(CommandTable& table) {
+  add_string_read_commands(table);
+  add_string_write_commands(table);
+  add_counter_commands(table);
+  add_lcs_command(table);
+  add_key_commands(table);
+  add_expire_commands(table);
+  add_scan_commands(table);
+  add_object_commands(table);
+  add_database_commands(table);
+}
+
+}  // namespace mayfly

@@ -1,0 +1,80 @@
+#include "server/cron.hpp"
+
+#include <algorithm>
+
+namespace mayfly {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kSlice = 250us;
+
+// A backlog this old gets as much time as the clients do, and an older one up to kMaxShare times.
+constexpr Duration kEqualShareAge = 50ms;
+constexpr double kMaxShare = 3;
+
+constexpr Duration kRateSamplePeriod = 95ms;
+
+}  // namespace
+
+void Cron::server_cron() {
+  const Settings& settings = parts_.settings;
+  const SteadyTime now = parts_.clock.steady();
+  if (may_expire()) {
+    cycle_.start({.samples = static_cast<size_t>(settings.active_expire_samples),
+                  .threshold_percent = static_cast<size_t>(settings.active_expire_threshold),
+                  .budget = CycleRules::budget_for(tick_period(), settings.active_expire_effort)});
+    sweep_.start(parts_.clock.wall());
+  }
+  parts_.clients.inspect_some(settings.hz);
+  parts_.memory.tick(now);
+
+  if (now >= next_rate_sample_) {
+    next_rate_sample_ = now + kRateSamplePeriod;
+    ServerStats& stats = parts_.stats;
+    stats.command_rate.sample(stats.commands_processed, now);
+    stats.input_rate.sample(stats.bytes_in, now);
+    stats.output_rate.sample(stats.bytes_out, now);
+  }
+}
+
+// While work is left over the loop does not sleep, so the time between two slices is the time that
+// clients took. Matching a growing share of it means that they cannot outrun the work they cause.
+Duration Cron::slice_length(SteadyTime now) {
+  if (!behind_since_) {
+    behind_since_ = now;
+    return kSlice;
+  }
+  const std::chrono::duration<double> age = last_slice_end_ - *behind_since_;
+  const double share = std::min(age / kEqualShareAge, kMaxShare);
+  return std::max(kSlice, std::chrono::duration_cast<Duration>((now - last_slice_end_) * share));
+}
+
+void Cron::run_slice() {
+  const SteadyTime start = parts_.clock.steady();
+  const SteadyTime until = start + slice_length(start);
+  parts_.keyspace.gate().set_time(parts_.clock.wall());
+
+  if (is_expiring()) expire(start, parts_.memory.has_work() ? start + (until - start) / 2 : until);
+  last_slice_end_ = parts_.clock.steady();
+  while (parts_.memory.has_work()) {
+    parts_.memory.step();
+    last_slice_end_ = parts_.clock.steady();
+    if (last_slice_end_ >= until) break;
+  }
+  if (!has_work()) behind_since_.reset();
+}
+
+// The sweep frees a key several times faster than sampling does, so when both have work it follows
+// the cycle in every slice, and gets most of it.
+void Cron::expire(SteadyTime from, SteadyTime until) {
+  if (cycle_.is_running()) cycle_.run(is_sweeping() ? from + (until - from) / 8 : until);
+  if (is_sweeping()) sweep_.run(parts_.keyspace.gate().now(), until);
+}
+
+void Cron::reset_stats() {
+  cycle_.reset_stats();
+  sweep_.reset_stats();
+}
+
+}  // namespace mayfly

@@ -1,0 +1,63 @@
+// Everything that the server does without being asked. server_cron() runs `hz` times a second and
+// starts the work; run_slice() does it, a little in each turn of the loop, between clients.
+#pragma once
+
+#include "conf/settings.hpp"
+#include "expire/sampled_cycle.hpp"
+#include "expire/sweep.hpp"
+#include "server/clients.hpp"
+#include "server/memory_keeper.hpp"
+#include "server/stats.hpp"
+#include "storage/keyspace.hpp"
+
+namespace mayfly {
+
+class Cron {
+ public:
+  struct Parts {
+    const Settings& settings;
+    const Clock& clock;
+    Keyspace& keyspace;
+    Clients& clients;
+    MemoryKeeper& memory;
+    ServerStats& stats;
+  };
+
+  explicit Cron(const Parts& parts)
+      : parts_(parts), cycle_(parts.keyspace, parts.clock), sweep_(parts.keyspace, parts.clock) {}
+
+  Duration tick_period() const { return Duration(std::chrono::seconds(1)) / parts_.settings.hz; }
+
+  // The serverCron tick.
+  void server_cron();
+
+  // While there is work, the loop must not sleep.
+  bool has_work() const { return is_expiring() || parts_.memory.has_work(); }
+  void run_slice();
+
+  // When off, keys are freed only lazily. For DEBUG SET-ACTIVE-EXPIRE.
+  void set_active_expiry(bool enabled) { active_expiry_ = enabled; }
+
+  const SampledCycle::Stats& cycle_stats() const { return cycle_.stats(); }
+  Duration sweep_time() const { return sweep_.time_spent(); }
+  void reset_stats();
+
+ private:
+  bool may_expire() const {
+    return active_expiry_ && parts_.keyspace.gate().mode() == ExpiryMode::Delete;
+  }
+  bool is_sweeping() const { return sweep_.is_running() && parts_.settings.active_expire_sweep; }
+  bool is_expiring() const { return (cycle_.is_running() || is_sweeping()) && may_expire(); }
+  Duration slice_length(SteadyTime now);
+  void expire(SteadyTime from, SteadyTime until);
+
+  Parts parts_;
+  SampledCycle cycle_;
+  Sweep sweep_;
+  bool active_expiry_ = true;
+  std::optional<SteadyTime> behind_since_;  // Work has been left over after every slice since.
+  SteadyTime last_slice_end_;
+  SteadyTime next_rate_sample_;
+};
+
+}  // namespace mayfly

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string_view>
+
+#include "protocol/reply_writer.hpp"
+#include "server/dispatch/command.hpp"
+#include "server/dispatch/command_error.hpp"
+#include "server/effects.hpp"
+#include "storage/keyspace.hpp"
+
+namespace mayfly {
+
+class Client;
+struct Settings;
+
+// One execution of a command: all that a data command may use. A command that needs more of the
+// server is given that when its row is added.
+class Call {
+ public:
+  Call(const Command& called, Arguments arguments, Client& caller, ReplyWriter& writer,
+       Keyspace& all_data, Database& selected, const Settings& in_force, Effects& effects)
+      : command(called),
+        args(arguments),
+        client(caller),
+        reply(writer),
+        keyspace(all_data),
+        database(selected),
+        settings(in_force),
+        effects_(effects) {}
+
+  const Command& command;
+  const Arguments args;  // args[0] is the command's name. Their number fits its arity.
+  Client& client;
+  ReplyWriter& reply;
+  Keyspace& keyspace;
+  Database& database;
+  const Settings& settings;
+
+  Gate& gate() const { return keyspace.gate(); }
+  WallTime now() const { return gate().now(); }
+
+  // Look-ups that fail with WRONGTYPE unless the key is missing or has the given type.
+  Key read(std::string_view name, ValueType type) const { return check(database.read(name), type); }
+  Key write(std::string_view name, ValueType type) const {
+    return check(database.write(name), type);
+  }
+
+  static Key check(const Key& key, ValueType type) {
+    if (key && key.type() != type) fail_wrong_type();
+    return key;
+  }
+
+  // A command that changes data is its own effect, unless it records others. It must, if a replay
+  // could go differently. Each part is a string, an integer or a Deadline.
+  template <class... Parts>
+  void effect(const Parts&... parts) {
+    if (Effects* const effects = begin_effect(sizeof...(parts))) (effects->add(parts), ...);
+  }
+
+  // For an effect of variable length. Returns where to add() its parts, or null if nobody listens.
+  Effects* begin_effect(size_t argument_count) {
+    has_own_effects_ = true;
+    if (!effects_.is_enabled()) return nullptr;
+    effects_.begin(database.index(), argument_count);
+    return &effects_;
+  }
+
+  bool has_own_effects() const { return has_own_effects_; }
+
+ private:
+  Effects& effects_;
+  bool has_own_effects_ = false;
+};
+
+}  // namespace mayfly

@@ -1,0 +1,218 @@
+// The row that declares a command. Dispatch, COMMAND, prefetching and the docs all read it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "expire/histogram.hpp"
+#include "protocol/numbers.hpp"
+#include "protocol/request_parser.hpp"
+
+namespace mayfly {
+
+class Call;
+
+// Flags have the meanings, and the order, of those in Redis's COMMAND INFO.
+using CommandFlags = uint32_t;
+inline constexpr CommandFlags kWrite = 1 << 0;
+inline constexpr CommandFlags kReadOnly = 1 << 1;
+inline constexpr CommandFlags kDenyOom = 1 << 2;
+inline constexpr CommandFlags kAdmin = 1 << 3;
+inline constexpr CommandFlags kPubSub = 1 << 4;
+inline constexpr CommandFlags kNoScript = 1 << 5;
+inline constexpr CommandFlags kBlocking = 1 << 6;
+inline constexpr CommandFlags kLoading = 1 << 7;
+inline constexpr CommandFlags kStale = 1 << 8;
+inline constexpr CommandFlags kSkipMonitor = 1 << 9;
+inline constexpr CommandFlags kSkipSlowlog = 1 << 10;
+inline constexpr CommandFlags kFast = 1 << 11;
+inline constexpr CommandFlags kNoAuth = 1 << 12;
+inline constexpr CommandFlags kNoMandatoryKeys = 1 << 13;
+inline constexpr CommandFlags kNoAsyncLoading = 1 << 14;
+inline constexpr CommandFlags kNoMulti = 1 << 15;
+inline constexpr CommandFlags kAllowBusy = 1 << 16;
+
+// Mayfly's own. A command is brief if its time follows the size of its request and reply alone, so
+// that a small one need not be timed. kFast implies that, unless kUnbounded says otherwise.
+inline constexpr CommandFlags kBrief = 1 << 24;
+inline constexpr CommandFlags kUnbounded = 1 << 25;
+
+// ACL categories, in Redis's order.
+enum class Category : uint8_t {
+  Keyspace,
+  Read,
+  Write,
+  Set,
+  SortedSet,
+  List,
+  Hash,
+  String,
+  Bitmap,
+  HyperLogLog,
+  Geo,
+  Stream,
+  PubSub,
+  Admin,
+  Fast,
+  Slow,
+  Blocking,
+  Dangerous,
+  Connection,
+  Transaction,
+  Scripting,
+};
+
+class Categories {
+ public:
+  constexpr Categories() = default;
+  constexpr Categories(std::initializer_list<Category> categories) {
+    for (const Category category : categories) add(category);
+  }
+
+  constexpr void add(Category category) { bits_ |= 1U << static_cast<unsigned>(category); }
+  constexpr bool has(Category category) const {
+    return (bits_ >> static_cast<unsigned>(category) & 1) != 0;
+  }
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+// The groups of COMMAND DOCS. Each but Server brings the ACL category of its name.
+enum class Group : uint8_t {
+  Generic,
+  String,
+  List,
+  Set,
+  SortedSet,
+  Hash,
+  Stream,
+  Bitmap,
+  HyperLogLog,
+  Geo,
+  Connection,
+  Server,
+};
+
+// What a command does to a key, in the terms of Redis's key specifications.
+using KeyFlags = uint16_t;
+inline constexpr KeyFlags kRO = 1 << 0;
+inline constexpr KeyFlags kRW = 1 << 1;
+inline constexpr KeyFlags kOW = 1 << 2;
+inline constexpr KeyFlags kRM = 1 << 3;
+inline constexpr KeyFlags kAccess = 1 << 4;
+inline constexpr KeyFlags kUpdate = 1 << 5;
+inline constexpr KeyFlags kInsert = 1 << 6;
+inline constexpr KeyFlags kDelete = 1 << 7;
+inline constexpr KeyFlags kVariableFlags = 1 << 8;
+
+// Where some of a command's keys are.
+struct KeySpec {
+  KeyFlags flags = 0;
+  int first = 0;  // The index of the first key, or of their count if `counted`.
+  int last = 0;   // Relative to `first`, or if negative, to the end.
+  int step = 1;
+  bool counted = false;
+
+  struct Positions {
+    size_t begin = 0;
+    size_t end = 0;
+  };
+
+  // Nothing, if the arguments do not hold the keys that they announce.
+  Positions locate(Arguments arguments) const;
+};
+
+constexpr KeySpec key_at(int index, KeyFlags flags) {
+  return {flags, index};
+}
+constexpr KeySpec key_range(int first, int last, KeyFlags flags, int step = 1) {
+  return {flags, first, last, step};
+}
+constexpr KeySpec counted_keys(int count_index, KeyFlags flags, int step = 1) {
+  return {flags, count_index, 0, step, true};
+}
+
+// The tips that many commands give to cluster clients and proxies.
+inline constexpr std::string_view kVaryingOutput = "nondeterministic_output";
+inline constexpr std::string_view kVaryingOrder = "nondeterministic_output_order";
+
+using Handler = std::function<void(Call&)>;
+
+struct CommandRow {
+  // Lower case. A subcommand is "parent|child", and comes after its parent.
+  std::string_view name;
+
+  // The number of arguments, the name included; negative for "at least".
+  int arity = 0;
+  CommandFlags flags = 0;
+
+  // Those that neither the group nor the flags imply.
+  Categories categories;
+  std::vector<KeySpec> keys;
+
+  // Apart by spaces, such as "request_policy:multi_shard response_policy:agg_sum".
+  std::string_view tips;
+
+  // The Redis version that introduced the command.
+  std::string_view since;
+
+  // The arguments after the name, for COMMAND DOCS and the reference:
+  //   TOKEN   name:type   TOKEN name:type   [optional]   <one | other>   (a block)   repeated...
+  // A type is key, integer, double, unix-time or pattern; without one, the argument is a string,
+  // except that "key" is a key.
+  std::string_view syntax;
+  std::string_view summary;
+
+  // A command with subcommands needs one only if it can be called without them.
+  Handler handler;
+};
+
+struct CommandStats {
+  uint64_t calls = 0;
+  uint64_t rejected_calls = 0;  // Before the handler ran.
+  uint64_t failed_calls = 0;
+  uint64_t nanoseconds = 0;  // Estimated from samples, for brief commands.
+  Histogram latency_nanoseconds;
+};
+
+// A row as the table holds it, with its flags and categories completed.
+struct Command : CommandRow {
+  Group group = Group::Server;
+  std::vector<Command*> subcommands;
+  CommandStats stats;
+
+  bool has(CommandFlags flag) const { return (flags & flag) != 0; }
+  bool accepts(size_t argument_count) const {
+    const auto count = static_cast<int64_t>(argument_count);
+    return arity > 0 ? count == arity : count >= -arity;
+  }
+
+  // Without its parent's.
+  std::string_view own_name() const { return name.substr(name.find('|') + 1); }
+
+  // Calls visit(index, spec) for each key among `arguments`.
+  template <class Visit>
+  void for_each_key(Arguments arguments, Visit visit) const {
+    for (const KeySpec& spec : keys) {
+      const auto [begin, end] = spec.locate(arguments);
+      for (size_t index = begin; index < end; index += spec.step) visit(index, spec);
+    }
+  }
+};
+
+inline KeySpec::Positions KeySpec::locate(Arguments arguments) const {
+  const auto size = static_cast<int64_t>(arguments.size());
+  int64_t begin = first;
+  int64_t end = (last < 0 ? size : begin) + last + 1;
+  if (counted && begin < size) {
+    const int64_t count = parse_integer(arguments[begin++]).value_or(0);
+    end = count > 0 && count <= size ? begin + (count - 1) * step + 1 : begin;
+  }
+  if (end > size) return {};
+  return {static_cast<size_t>(begin), static_cast<size_t>(end)};
+}
+
+}  // namespace mayfly

@@ -1,0 +1,30 @@
+#include "server/dispatch/command_error.hpp"
+
+namespace mayfly {
+
+void throw_command_error(fmt::string_view format, fmt::format_args values) {
+  throw CommandError(fmt::vformat(format, values));
+}
+
+void fail_syntax() {
+  fail("ERR syntax error");
+}
+
+void fail_wrong_type() {
+  fail("WRONGTYPE Operation against a key holding the wrong kind of value");
+}
+
+void fail_arity(std::string_view command_name) {
+  throw CommandError(arity_message(command_name));
+}
+
+std::string arity_message(std::string_view command_name) {
+  return fmt::format("ERR wrong number of arguments for '{}' command", command_name);
+}
+
+std::string_view excerpt(std::string_view word, size_t limit) {
+  word = word.substr(0, limit);
+  return word.substr(0, word.find('\0'));
+}
+
+}  // namespace mayfly

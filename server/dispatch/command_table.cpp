@@ -1,0 +1,106 @@
+#include "server/dispatch/command_table.hpp"
+
+#include <cassert>
+#include <optional>
+
+#include "protocol/ascii.hpp"
+#include "protocol/bytes.hpp"
+
+namespace mayfly {
+namespace {
+
+// A name's first and last four bytes with the case bit set. Together with its length, that is all
+// there is to a name of up to eight letters.
+uint64_t signature_of(std::string_view name) {
+  constexpr uint64_t kCaseBits = 0x2020'2020'2020'2020;
+  const size_t size = name.size();
+  if (size < 2) return 0;
+  if (size < 4) {
+    return kCaseBits | load<uint16_t>(name.data()) | uint64_t{load<uint16_t>(&name[size - 2])} << 32;
+  }
+  return kCaseBits | load<uint32_t>(name.data()) | uint64_t{load<uint32_t>(&name[size - 4])} << 32;
+}
+
+std::optional<Category> category_of(Group group) {
+  switch (group) {
+    case Group::Generic: return Category::Keyspace;
+    case Group::String: return Category::String;
+    case Group::List: return Category::List;
+    case Group::Set: return Category::Set;
+    case Group::SortedSet: return Category::SortedSet;
+    case Group::Hash: return Category::Hash;
+    case Group::Stream: return Category::Stream;
+    case Group::Bitmap: return Category::Bitmap;
+    case Group::HyperLogLog: return Category::HyperLogLog;
+    case Group::Geo: return Category::Geo;
+    case Group::Connection: return Category::Connection;
+    case Group::Server: break;
+  }
+  return std::nullopt;
+}
+
+void add_implied(Command& command) {
+  Categories& categories = command.categories;
+  // SORT names the types that it works on instead, and a mere parent has no category of its own.
+  const auto category = category_of(command.group);
+  if (category && command.handler && !categories.has(Category::List)) categories.add(*category);
+  if (command.has(kWrite)) categories.add(Category::Write);
+  if (command.has(kReadOnly)) categories.add(Category::Read);
+  if (command.has(kAdmin)) categories.add(Category::Admin);
+  if (command.has(kAdmin)) categories.add(Category::Dangerous);
+  if (command.has(kPubSub)) categories.add(Category::PubSub);
+  if (command.has(kBlocking)) categories.add(Category::Blocking);
+  categories.add(command.has(kFast) ? Category::Fast : Category::Slow);
+  if (command.has(kFast) && !command.has(kUnbounded)) command.flags |= kBrief;
+}
+
+}  // namespace
+
+void CommandTable::add(Group group, std::initializer_list<CommandRow> rows) {
+  for (const CommandRow& row : rows) {
+    assert(find(row.name) == nullptr);
+    Command& command = commands_.emplace_back(Command{row, group});
+    add_implied(command);
+    if (const size_t bar = row.name.find('|'); bar != std::string_view::npos) {
+      find_top_level(row.name.substr(0, bar))->subcommands.push_back(&command);
+      continue;
+    }
+    const uint64_t signature = signature_of(row.name);
+    size_t slot = first_slot(signature);
+    while (slots_[slot].command != nullptr) slot = (slot + 1) % slots_.size();
+    const bool is_decisive =
+        row.name.size() <= 8 &&
+        std::all_of(row.name.begin(), row.name.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+    slots_[slot] = {signature, is_decisive, &command};
+  }
+}
+
+size_t CommandTable::first_slot(uint64_t signature) {
+  return signature * 0x9e3779b97f4a7c15 >> (64 - kSlotBits);
+}
+
+Command* CommandTable::find_top_level(std::string_view name) const {
+  const uint64_t signature = signature_of(name);
+  for (size_t slot = first_slot(signature);; slot = (slot + 1) % slots_.size()) {
+    const auto& [known, is_decisive, command] = slots_[slot];
+    if (command == nullptr) return nullptr;
+    if (known != signature || command->name.size() != name.size()) continue;
+    if (is_decisive || equals_ignoring_case(name, command->name)) return command;
+  }
+}
+
+Command* CommandTable::find_subcommand(const Command& parent, std::string_view name) {
+  for (Command* subcommand : parent.subcommands) {
+    if (equals_ignoring_case(name, subcommand->own_name())) return subcommand;
+  }
+  return nullptr;
+}
+
+Command* CommandTable::find(std::string_view name) const {
+  const size_t bar = name.find('|');
+  Command* const command = find_top_level(name.substr(0, bar));
+  if (command == nullptr || bar == std::string_view::npos) return command;
+  return find_subcommand(*command, name.substr(bar + 1));
+}
+
+}  // namespace mayfly

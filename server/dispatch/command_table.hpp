@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <initializer_list>
+#include <string_view>
+
+#include "server/dispatch/command.hpp"
+
+namespace mayfly {
+
+// Every command, by name in any letter case.
+class CommandTable {
+ public:
+  void add(Group group, std::initializer_list<CommandRow> rows);
+
+  // In the order of adding, subcommands included.
+  std::deque<Command>& all() { return commands_; }
+  const std::deque<Command>& all() const { return commands_; }
+
+  // Finds a top-level command, or a "parent|child".
+  Command* find(std::string_view name) const;
+
+  // The command or subcommand that a request names. Null if there is none.
+  Command* resolve(Arguments arguments) const {
+    Command* const command = find_top_level(arguments[0]);
+    if (command == nullptr || command->subcommands.empty() || arguments.size() == 1) [[likely]] {
+      return command;
+    }
+    return find_subcommand(*command, arguments[1]);
+  }
+
+  Command* find_top_level(std::string_view name) const;
+
+ private:
+  // Open addressing, and far larger than the number of commands, so that nearly every search ends
+  // at its first slot.
+  static constexpr unsigned kSlotBits = 11;
+
+  struct Slot {
+    uint64_t signature = 0;
+    bool is_decisive = false;  // No other name of the same length has this signature.
+    Command* command = nullptr;
+  };
+
+  static size_t first_slot(uint64_t signature);
+  static Command* find_subcommand(const Command& parent, std::string_view name);
+
+  std::deque<Command> commands_;
+  std::array<Slot, size_t{1} << kSlotBits> slots_;
+};
+
+}  // namespace mayfly

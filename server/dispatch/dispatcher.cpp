@@ -1,0 +1,144 @@
+// Reading the clock costs about a quarter of a pipelined GET, so brief commands with small requests
+// are timed by sampling, and run on the time that was read before their batch. Every other command
+// is timed, which also moves the keyspace's time on.
+#include "server/dispatch/dispatcher.hpp"
+
+#include <utility>
+
+#include "protocol/ascii.hpp"
+
+namespace mayfly {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A request or reply past this size is not brief, whatever the command.
+constexpr size_t kBriefBytes = 8 * 1024;
+
+// One in this many brief calls is timed, after as many to begin with. A prime does not fall in step
+// with pipelines.
+constexpr uint64_t kSamplingPeriod = 127;
+
+// A slow log this sensitive could catch a brief command, so all are timed.
+constexpr uint64_t kBriefMicroseconds = 100;
+
+// How far the keyspace's time may trail within a batch.
+constexpr Duration kWallClockSlack = 20us;
+
+constexpr size_t kMaxErrorCodes = 128;
+
+std::string describe_unknown(const CommandTable& commands, Arguments arguments) {
+  if (commands.find_top_level(arguments[0]) != nullptr) {
+    return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", excerpt(arguments[1]),
+                       uppercase(arguments[0]));
+  }
+  constexpr size_t kShownBytes = 128;
+  std::string shown;
+  for (size_t i = 1; i < arguments.size() && shown.size() < kShownBytes; ++i) {
+    shown += fmt::format("'{}' ", excerpt(arguments[i], kShownBytes - shown.size()));
+  }
+  return fmt::format("ERR unknown command '{}'{}{}", excerpt(arguments[0]),
+                     shown.empty() ? "" : ", with args beginning with: ", shown);
+}
+
+}  // namespace
+
+SteadyTime Dispatcher::read_clock() {
+  parts_.keyspace.gate().set_time(parts_.clock.wall());
+  reading_is_fresh_ = true;
+  return wall_read_at_ = last_reading_ = parts_.clock.steady();
+}
+
+inline void Dispatcher::execute(Client& client, Command& command, Arguments arguments) {
+  Keyspace& keyspace = parts_.keyspace;
+  const size_t database = client.database;
+  const uint64_t changes_before = keyspace.gate().change_count();
+  keyspace.gate().set_touching(!client.no_touch);
+  Call call(command, arguments, client, client.reply, keyspace, keyspace.database(database),
+            parts_.settings, parts_.effects);
+  try {
+    command.handler(call);
+  } catch (const CommandError& error) {
+    ++command.stats.failed_calls;
+    reply_error(client, error.what());
+  }
+  if (parts_.effects.is_enabled() && !call.has_own_effects() &&
+      keyspace.gate().change_count() != changes_before) {
+    parts_.effects.record(database, arguments);
+  }
+  ++command.stats.calls;
+  ++client.commands;
+  ++parts_.stats.commands_processed;
+}
+
+void Dispatcher::dispatch(Client& client, Command* command, Arguments arguments, size_t size) {
+  client.last_command = command;
+  if (command == nullptr || !command->accepts(arguments.size()) ||
+      (parts_.clients.needs_authentication(client) && !command->has(kNoAuth))) [[unlikely]] {
+    return refuse(client, command, arguments);
+  }
+
+  const auto slow_microseconds = parts_.settings.slowlog_log_slower_than.count();
+  const uint64_t calls = command->stats.calls;
+  if (!command->has(kBrief) || size > kBriefBytes || calls < kSamplingPeriod ||
+      static_cast<uint64_t>(slow_microseconds) < kBriefMicroseconds) {
+    return execute_timed(client, *command, arguments, 1);
+  }
+  if (calls % kSamplingPeriod == 0) {
+    return execute_timed(client, *command, arguments, kSamplingPeriod);
+  }
+
+  const size_t replied_before = client.reply.buffer().size();
+  execute(client, *command, arguments);
+  reading_is_fresh_ = false;
+  if (client.reply.buffer().size() - replied_before > kBriefBytes) [[unlikely]] {
+    account(client, *command, arguments, 1);  // The brief commands before it add little.
+  }
+}
+
+void Dispatcher::execute_timed(Client& client, Command& command, Arguments arguments,
+                               uint64_t weight) {
+  if (!reading_is_fresh_ || weight > 1) last_reading_ = parts_.clock.steady();
+  execute(client, command, arguments);
+  account(client, command, arguments, weight);
+}
+
+// Charges the time since the last reading to a command that stands for `weight` calls.
+void Dispatcher::account(const Client& client, Command& command, Arguments arguments,
+                         uint64_t weight) {
+  const SteadyTime now = parts_.clock.steady();
+  const Duration duration = now - std::exchange(last_reading_, now);
+  reading_is_fresh_ = true;
+
+  // A brief command that took long was an exception, or was interrupted.
+  if (duration > std::chrono::microseconds(kBriefMicroseconds)) weight = 1;
+  const auto nanoseconds = static_cast<uint64_t>(std::chrono::nanoseconds(duration).count());
+  command.stats.nanoseconds += weight * nanoseconds;
+  if (parts_.settings.latency_tracking) command.stats.latency_nanoseconds.record(nanoseconds, weight);
+  if (parts_.slowlog.is_slow(duration) && !command.has(kSkipSlowlog)) {
+    parts_.slowlog.add(command, arguments, client, parts_.keyspace.gate().now(), duration);
+  }
+  if (now - wall_read_at_ > kWallClockSlack) read_clock();
+}
+
+[[gnu::cold]] void Dispatcher::refuse(Client& client, Command* command, Arguments arguments) {
+  if (command == nullptr) return reply_error(client, describe_unknown(parts_.commands, arguments));
+  ++command->stats.rejected_calls;
+  reply_error(client, command->accepts(arguments.size())
+                          ? "NOAUTH Authentication required."
+                          : arity_message(command->name));
+}
+
+void Dispatcher::reply_error(Client& client, std::string_view message) {
+  client.reply.error(message);
+  ++parts_.stats.error_replies;
+  auto& counts = parts_.stats.errors_by_code;
+  const std::string_view code = message.substr(0, message.find(' '));
+  if (const auto known = counts.find(code); known != counts.end()) {
+    ++known->second;
+  } else if (counts.size() < kMaxErrorCodes) {
+    counts.emplace(code, 1);
+  }
+}
+
+}  // namespace mayfly

@@ -1,0 +1,42 @@
+// The effects stream: every change to the data, as commands that make the same change wherever and
+// whenever they are replayed. So deadlines are absolute, conditions and randomness are already
+// decided, and each expiry is a DEL. Nothing is encoded while nobody consumes the stream.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "protocol/reply_writer.hpp"
+#include "protocol/request_parser.hpp"
+#include "storage/gate.hpp"
+
+namespace mayfly {
+
+class Effects final : private ChangeListener {
+ public:
+  explicit Effects(Gate& gate) : gate_(gate) {}
+
+  // The stream starts empty, and with a SELECT.
+  void enable();
+  bool is_enabled() const { return enabled_; }
+
+  // These need is_enabled(). begin() is followed by exactly `argument_count` calls of add().
+  void begin(size_t database, size_t argument_count);
+  void add(std::string_view argument) { stream_.bulk(argument); }
+  void add(int64_t argument) { add(IntegerText(argument)); }
+  void add(Deadline argument) { add(argument.unix_milliseconds()); }
+  void record(size_t database, Arguments arguments);
+
+  // What has been recorded and not yet consumed, in RESP.
+  OutputBuffer& pending() { return stream_.buffer(); }
+
+ private:
+  void on_expiry(size_t database, std::string_view key) override;
+
+  Gate& gate_;
+  bool enabled_ = false;
+  std::optional<size_t> selected_;
+  ReplyWriter stream_;
+};
+
+}  // namespace mayfly

@@ -1,0 +1,18 @@
+#include "storage/arena.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace mayfly {
+
+static_assert(sizeof(HashSecret) >= XXH3_SECRET_SIZE_MIN);
+
+[[gnu::flatten]] uint64_t Arena::hash(std::string_view bytes) const {
+  return XXH3_64bits_withSecret(bytes.data(), bytes.size(), secret.data(), secret.size());
+}
+
+uint64_t digest_of(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+}  // namespace mayfly

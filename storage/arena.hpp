@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "expire/random.hpp"
+#include "storage/slabs.hpp"
+#include "storage/trash.hpp"
+
+namespace mayfly {
+
+// Unpredictable bytes, without which clients could choose keys that collide.
+using HashSecret = std::array<uint8_t, 192>;
+
+// What all the containers of one keyspace share. It outlives them.
+struct Arena {
+  Arena(const HashSecret& hash_secret, uint64_t seed) : secret(hash_secret), random(seed) {}
+
+  uint64_t hash(std::string_view bytes) const;
+
+  alignas(64) HashSecret secret;
+  Random random;
+  Slabs slabs;
+  Trash trash;
+};
+
+// The 64-bit XXH3 of `bytes`, which is the same in every process.
+uint64_t digest_of(std::string_view bytes);
+
+}  // namespace mayfly

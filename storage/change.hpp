@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace mayfly {
+
+// What happened to a key, under the name that Redis's keyspace notifications give it.
+using Event = std::string_view;
+
+// Hears of every change to the data. It is called from under the command or slice that makes the
+// change, so it may only take notes: it must not touch the keyspace.
+class ChangeListener {
+ public:
+  virtual ~ChangeListener() = default;
+
+  virtual void on_change(size_t /*database*/, std::string_view /*key*/, Event /*event*/) {}
+
+  // A key was freed because its deadline had passed.
+  virtual void on_expiry(size_t /*database*/, std::string_view /*key*/) {}
+
+  // All of a database's keys were flushed, or swapped for others.
+  virtual void on_replacement(size_t /*database*/) {}
+};
+
+}  // namespace mayfly

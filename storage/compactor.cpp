@@ -1,0 +1,34 @@
+#include "storage/compactor.hpp"
+
+namespace mayfly {
+
+void Compactor::start(bool thorough) {
+  running_ = running_ || keyspace_.arena().slabs.plan_evacuation(thorough);
+}
+
+void Compactor::step() {
+  if (!boxed_keys_.empty()) return step_box();
+
+  if (!table_done_) {
+    cursor_ = keyspace_.database(database_).compact(cursor_, [&](Entry& entry) {
+      if (entry.is_boxed()) boxed_keys_.emplace_back(entry.key());
+    });
+    table_done_ = cursor_ == 0;
+    return;
+  }
+
+  table_done_ = false;
+  if (++database_ < keyspace_.databases().size()) return;
+  keyspace_.arena().slabs.end_evacuation();
+  database_ = 0;
+  running_ = false;
+  ++passes_;
+}
+
+void Compactor::step_box() {
+  const Key key = keyspace_.database(database_).peek(boxed_keys_.back());
+  box_cursor_ = key && key.entry().is_boxed() ? key.entry().box().compact(box_cursor_) : 0;
+  if (box_cursor_ == 0) boxed_keys_.pop_back();
+}
+
+}  // namespace mayfly

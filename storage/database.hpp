@@ -1,0 +1,99 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "expire/expiry_source.hpp"
+#include "storage/gate.hpp"
+#include "storage/key.hpp"
+#include "storage/table.hpp"
+
+namespace mayfly {
+
+// One numbered database. Every way to a key leads through the lazy check here, so no command can
+// see one that is past its deadline.
+class Database {
+ public:
+  using Visitor = FunctionRef<void(const Entry&)>;
+
+  Database(size_t index, Arena& arena, Gate& gate);
+
+  size_t index() const { return index_; }
+
+  // For prefetching and for figures. Its size includes dead keys that are not yet freed.
+  const Table& table() const { return *table_; }
+
+  // A use of the key's value, which counts as a hit or a miss.
+  Key read(std::string_view name) {
+    const Key key = inspect(name);
+    if (key) gate_.touch(*key.entry_);
+    return key;
+  }
+
+  // The same, without counting as a use.
+  Key inspect(std::string_view name) {
+    const Key key = find(name, Purpose::Read);
+    ++(key ? gate_.stats.hits : gate_.stats.misses);
+    return key;
+  }
+
+  // A look-up for no client's sake, which counts as nothing.
+  Key peek(std::string_view name) { return find(name, Purpose::Read); }
+
+  // The only look-up whose result may be changed.
+  Key write(std::string_view name) {
+    const Key key = find(name, Purpose::Write);
+    if (key) gate_.touch(*key.entry_);
+    return key;
+  }
+
+  // These visit live keys only. The visitor must not use the keyspace, and may keep views until its
+  // next use. scan() stops after about `count` keys and returns the next cursor, as Table::scan().
+  void for_each(Visitor visit);
+  uint64_t scan(uint64_t cursor, size_t count, Visitor visit);
+
+  std::optional<std::string_view> random_key();
+
+  // The old keys go to the trash.
+  void flush();
+  void swap_contents(Database& other);
+
+  // Estimated from the sampled cycle's draws.
+  std::chrono::milliseconds average_ttl() const { return average_ttl_; }
+
+  // Background work, as ExpirySource and Table::compact() describe it.
+  Sample sample(size_t count);
+  void sweep_step();
+  uint64_t compact(uint64_t cursor, Table::Visitor visit) { return table_->compact(cursor, visit); }
+
+ private:
+  friend class Key;
+
+  enum class Purpose { Read, Write };
+
+  Key find(std::string_view name, Purpose purpose) {
+    const uint64_t hash = table_->hash(name);
+    Entry* entry = table_->find(name, hash);
+    if (entry != nullptr && gate_.is_dead(entry->deadline())) [[unlikely]] {
+      // Even a hidden key has to make way for a write.
+      if (gate_.mode() == ExpiryMode::Delete || purpose == Purpose::Write) {
+        reclaim(*entry, Reclaimer::Lazy);
+      }
+      entry = nullptr;
+    }
+    return {*this, name, hash, entry};
+  }
+
+  void reclaim(Entry& entry, Reclaimer reclaimer);
+  void visit_live(Visitor visit, FunctionRef<void(Table::Visitor)> walk);
+
+  size_t index_;
+  Arena& arena_;
+  Gate& gate_;
+  std::unique_ptr<Table> table_;
+  std::chrono::milliseconds average_ttl_{};
+};
+
+}  // namespace mayfly

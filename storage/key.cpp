@@ -1,0 +1,108 @@
+#include "storage/key.hpp"
+
+#include <algorithm>
+
+#include "storage/database.hpp"
+
+namespace mayfly {
+namespace {
+
+// The longest string that lives in its entry, and the longest that grows there by being copied.
+constexpr size_t kMaxInlineBytes = 16 * 1024;
+constexpr size_t kMaxInlineGrowthBytes = 512;
+
+}  // namespace
+
+size_t Key::memory_bytes() const {
+  const Table& table = *database_->table_;
+  const size_t box_bytes = entry_->is_boxed() ? entry_->box().memory_bytes() : 0;
+  return Slabs::usable_size(entry_->size_bytes()) + box_bytes + table.bytes_per_entry();
+}
+
+inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
+  Table& table = *database_->table_;
+  shape.stamped = true;
+  if (entry_ != nullptr) {
+    entry_ = &table.reshape(*entry_, hash_, shape, kept_bytes);
+  } else {
+    entry_ = &table.insert(name_, hash_, shape);
+    database_->gate_.stamp(*entry_);
+  }
+  return *entry_;
+}
+
+inline void Key::report(Event event) const {
+  database_->gate_.report_change(database_->index_, name_, event);
+}
+
+void Key::set_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline) {
+  shape(Shape::of_box(type, deadline)).put_box(std::move(box));
+}
+
+void Key::set_string(std::string_view value, Deadline deadline, Event event) {
+  if (value.size() <= kMaxInlineBytes) [[likely]] {
+    copy_bytes(value, shape({value.size(), deadline}).value_data());
+  } else if (entry_ != nullptr && entry_->is_boxed() && type() == ValueType::String &&
+             big_string().try_assign(value)) {
+    shape(Shape::of_box(ValueType::String, deadline), entry_->value().size());
+  } else {
+    auto box = std::make_unique<BigString>(database_->arena_.slabs, value, value.size());
+    set_box(ValueType::String, std::move(box), deadline);
+  }
+  report(event);
+}
+
+// Makes the string at least `size` long, and leaves the new bytes for the caller to fill.
+char* Key::grow_string(size_t size) {
+  const std::string_view old = string();
+  if (entry_ == nullptr || !entry_->is_boxed()) {
+    if (entry_ != nullptr && size <= old.size()) return entry_->value_data();
+    if (size <= (old.empty() ? kMaxInlineBytes : kMaxInlineGrowthBytes)) {
+      return shape({size, deadline()}, old.size()).value_data();
+    }
+    auto box = std::make_unique<BigString>(database_->arena_.slabs, old, size);
+    set_box(ValueType::String, std::move(box), deadline());
+  }
+  big_string().grow_to(std::max(size, old.size()));
+  return big_string().data();
+}
+
+void Key::write_string(size_t offset, std::string_view bytes, Event event) {
+  const size_t old_size = string().size();
+  char* const data = grow_string(offset + bytes.size());
+  if (offset > old_size) std::fill(data + old_size, data + offset, '\0');
+  copy_bytes(bytes, data + offset);
+  report(event);
+}
+
+void Key::set_deadline(Deadline deadline) {
+  Shape changed = entry_->shape();
+  changed.deadline = deadline;
+  shape(changed, changed.value_size);
+  report(deadline.is_set() ? "expire" : "persist");
+}
+
+void Key::erase(Event event) {
+  database_->table_->erase(*entry_, hash_);
+  entry_ = nullptr;
+  report(event);
+}
+
+void Key::move_to(Key& target, Event from_event, Event to_event) {
+  // A boxed value moves with the bytes of its pointer.
+  copy_bytes(entry_->value(), target.shape(entry_->shape()).value_data());
+  if (entry_->is_boxed()) entry_->put_box(nullptr);
+  erase(from_event);
+  target.report(to_event);
+}
+
+void Key::copy_to(Key& target) const {
+  if (entry_->is_boxed()) {
+    target.set_box(type(), entry_->box().clone(), deadline());
+  } else {
+    copy_bytes(entry_->value(), target.shape(entry_->shape()).value_data());
+  }
+  target.report("copy_to");
+}
+
+}  // namespace mayfly

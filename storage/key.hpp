@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string_view>
+
+#include "storage/change.hpp"
+#include "storage/entry.hpp"
+#include "storage/types/big_string.hpp"
+
+namespace mayfly {
+
+class Database;
+
+// A name that has been through the gate, and the live entry that it has, if any. It lasts for one
+// command. Changing a key invalidates views of its value, and other Keys of the same name.
+class Key {
+ public:
+  explicit operator bool() const { return entry_ != nullptr; }
+  std::string_view name() const { return name_; }
+
+  // Never, also for a missing key.
+  Deadline deadline() const { return entry_ != nullptr ? entry_->deadline() : Deadline::never(); }
+
+  // These need a key that exists.
+  ValueType type() const { return entry_->type(); }
+  const Entry& entry() const { return *entry_; }
+  size_t memory_bytes() const;
+
+  // Needs a string, or a missing key, which reads as empty.
+  std::string_view string() const {
+    if (entry_ == nullptr) return {};
+    return entry_->is_boxed() ? big_string().view() : entry_->value();
+  }
+
+  // The rest need a key from Database::write(). Each reports its change.
+
+  // Replaces whatever the key holds. `value` must not be a view of that.
+  void set_string(std::string_view value, Deadline deadline, Event event);
+
+  // Writes into a string, which is created or padded with zeros as needed.
+  void write_string(size_t offset, std::string_view bytes, Event event);
+
+  // These need a key that exists.
+  void set_deadline(Deadline deadline);
+  void erase(Event event = "del");
+
+  // These give `target`, which has another name or database, this key's value and deadline.
+  void move_to(Key& target, Event from_event, Event to_event);
+  void copy_to(Key& target) const;
+
+ private:
+  friend class Database;
+
+  Key(Database& database, std::string_view name, uint64_t hash, Entry* entry)
+      : database_(&database), name_(name), hash_(hash), entry_(entry) {}
+
+  BigString& big_string() const { return static_cast<BigString&>(entry_->box()); }
+
+  // Creates the entry or reshapes it, as Table::reshape() does.
+  Entry& shape(Shape shape, size_t kept_bytes = 0);
+  void set_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline);
+  char* grow_string(size_t size);
+  void report(Event event) const;
+
+  Database* database_;
+  std::string_view name_;
+  uint64_t hash_;
+  Entry* entry_;
+};
+
+}  // namespace mayfly

@@ -1,0 +1,148 @@
+#include "storage/slabs.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cassert>
+#include <cstring>
+
+namespace mayfly {
+namespace {
+
+// An evacuation costs a walk over every key, so it has to free this much, and a tenth of the data.
+constexpr size_t kMinGainBytes = 1024 * 1024;
+
+// Less than this is not worth moving a slab's contents to a fresh one.
+constexpr size_t kMinSlabGainBytes = 16 * 1024;
+
+char* map_aligned(size_t size) {
+  void* const mapping =
+      mmap(nullptr, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+
+  // The kernel hands out addresses downwards, so keeping the upper part leaves no gaps.
+  char* const start = static_cast<char*>(mapping);
+  const size_t excess_above = reinterpret_cast<uintptr_t>(start) % size;
+  char* const aligned = start + size - excess_above;
+  munmap(start, aligned - start);
+  if (excess_above > 0) munmap(aligned + size, excess_above);
+  return aligned;
+}
+
+}  // namespace
+
+Slabs::~Slabs() {
+  assert(used_bytes_ == 0);
+  while (!empty_.empty()) unmap_empty_slab();
+}
+
+Slabs::Slab& Slabs::open_slab(size_t slot_bytes) {
+  static_assert(class_of(kMaxSlotBytes) == kClassCount - 1);
+  void* memory = nullptr;
+  size_t touched = 0;
+  if (empty_.empty()) {
+    memory = map_aligned(kSlabBytes);
+    madvise(memory, kSlabBytes, MADV_NOHUGEPAGE);
+    ASAN_POISON_MEMORY_REGION(static_cast<Slab*>(memory) + 1, kSlabBytes - sizeof(Slab));
+  } else {
+    memory = empty_.back();
+    touched = empty_.back()->touched_bytes();
+    empty_.pop_back();
+  }
+  auto* const slab = new (memory) Slab{.slot_bytes = static_cast<uint32_t>(slot_bytes),
+                                       .unused = sizeof(Slab),
+                                       .touched_before = static_cast<uint32_t>(touched),
+                                       .index = slabs_.size()};
+  slabs_.push_back(slab);
+  link(*slab);
+  return *slab;
+}
+
+void Slabs::retire(Slab& slab) {
+  if (!slab.evacuating) unlink(slab);
+  slabs_.back()->index = slab.index;
+  slabs_[slab.index] = slabs_.back();
+  slabs_.pop_back();
+  empty_.push_back(&slab);
+}
+
+void Slabs::link(Slab& slab) {
+  Slab*& first = open_[class_of(slab.slot_bytes)];
+  slab.previous = nullptr;
+  slab.next = first;
+  if (first != nullptr) first->previous = &slab;
+  first = &slab;
+}
+
+void Slabs::unlink(Slab& slab) {
+  (slab.previous != nullptr ? slab.previous->next : open_[class_of(slab.slot_bytes)]) = slab.next;
+  if (slab.next != nullptr) slab.next->previous = slab.previous;
+}
+
+// Within each size, the emptiest slabs are emptied into the holes of the others, which takes no new
+// memory. What is left over is less than a slab a size. Those slabs move to fresh ones, a few in
+// each pass, since both copies are resident until the pass ends.
+bool Slabs::plan_evacuation(bool thorough) {
+  const size_t needed_gain = thorough ? 1 : std::max(kMinGainBytes, used_bytes_ / 10);
+  if (resident_bytes() - used_bytes_ < needed_gain) return false;
+
+  std::array<size_t, kClassCount> hole_bytes{};
+  for (const Slab* slab : slabs_) {
+    hole_bytes[class_of(slab->slot_bytes)] += slab->touched_bytes() - slab->live_bytes();
+  }
+  std::vector<Slab*> candidates = slabs_;
+  std::erase_if(candidates, [](const Slab* slab) { return slab->is_full(); });
+  std::sort(candidates.begin(), candidates.end(),
+            [](const Slab* a, const Slab* b) { return a->live_bytes() < b->live_bytes(); });
+
+  std::vector<Slab*> chosen;
+  size_t possible_gain = 0;
+  size_t fresh_bytes_left = thorough ? SIZE_MAX : std::max(2 * kSlabBytes, used_bytes_ / 16);
+  for (Slab* slab : candidates) {
+    size_t& holes = hole_bytes[class_of(slab->slot_bytes)];
+    const size_t gain = std::min(holes, slab->touched_bytes());
+    const size_t fresh_bytes = slab->touched_bytes() - gain;
+    if (fresh_bytes > 0 && (gain < kMinSlabGainBytes || gain < fresh_bytes / 8)) continue;
+    holes -= gain;
+    possible_gain += gain;
+    if (fresh_bytes > fresh_bytes_left) continue;
+    fresh_bytes_left -= fresh_bytes;
+    chosen.push_back(slab);
+  }
+  if (possible_gain < needed_gain) return false;
+
+  for (Slab* slab : chosen) {
+    unlink(*slab);
+    slab->evacuating = true;
+  }
+  return true;
+}
+
+void Slabs::end_evacuation() {
+  for (Slab* slab : slabs_) {
+    if (slab->evacuating) link(*slab);
+    slab->evacuating = false;
+  }
+}
+
+void* Slabs::relocate(void* block, size_t size) {
+  if (size > kMaxSlotBytes || !slab_of(block).evacuating) return block;
+  void* const moved = std::memcpy(allocate(size), block, size);
+  free(block, size);
+  return moved;
+}
+
+void Slabs::unmap_empty_slab() {
+  ASAN_UNPOISON_MEMORY_REGION(empty_.back(), kSlabBytes);
+  munmap(empty_.back(), kSlabBytes);
+  empty_.pop_back();
+}
+
+size_t Slabs::resident_bytes() const {
+  size_t bytes = 0;
+  for (const Slab* slab : slabs_) bytes += slab->touched_bytes();
+  for (const Slab* slab : empty_) bytes += slab->touched_bytes();
+  return bytes;
+}
+
+}  // namespace mayfly

@@ -57,6 +57,20 @@ mayfly_layer(protocol fmt::fmt)
 mayfly_layer(conf mayfly_protocol CLI11::CLI11)
 set_source_files_properties(conf/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS MAYFLY_VERSION="${PROJECT_VERSION}")
+mayfly_layer(expire)
+mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::xxhash)
+mayfly_layer(server mayfly_storage mayfly_conf spdlog::spdlog)
+
+# The program adds sockets, the real clock and the allocator to the engine.
+file(GLOB process_sources CONFIGURE_DEPENDS server/net/*.cpp server/process/*.cpp)
+add_executable(mayfly-server server/main.cpp ${process_sources})
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+target_include_directories(mayfly-server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+target_link_libraries(mayfly-server PRIVATE mayfly_server)
+if(NOT MAYFLY_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(mayfly-server PRIVATE mimalloc)
+endif()
 
 if(MAYFLY_TESTS)
   enable_testing()

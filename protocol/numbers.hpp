@@ -1,6 +1,7 @@
 // Numbers as Redis reads and writes them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
@@ -37,7 +38,7 @@ class IntegerText {
   explicit IntegerText(int64_t value)
       : size_(write_integer(digits_.data(), value) - digits_.data()) {}
 
-  operator std::string_view() const { return {digits_.data(), size_}; }
+  operator std::string_view() const { return {digits_.data(), std::min(size_, kMaxSize)}; }
 
  private:
   std::array<char, kMaxSize> digits_;
@@ -49,7 +50,7 @@ class DoubleText {
  public:
   explicit DoubleText(double value);
 
-  operator std::string_view() const { return {text_.data(), size_}; }
+  operator std::string_view() const { return {text_.data(), std::min(size_, text_.size())}; }
 
  private:
   std::array<char, 32> text_;

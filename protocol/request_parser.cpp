@@ -48,7 +48,8 @@ inline Header read_header(std::string_view input) {
   return read_any_header(input);
 }
 
-// Knows HTTP by a request line such as "GET /path HTTP/1.1", or by the header that all clients send.
+// Knows HTTP by a request line such as "GET /path HTTP/1.1", or by the header that all clients
+// send.
 bool is_http(std::string_view line) {
   constexpr std::array<std::string_view, 9> kMethods = {
       "GET", "HEAD", "PUT", "DELETE", "OPTIONS", "PATCH", "TRACE", "CONNECT", "PRI"};

@@ -11,8 +11,8 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       slowlog(configuration.settings()),
       memory(keyspace, host),
       cron({configuration.settings(), clock, keyspace, clients, memory, stats}),
-      dispatcher({configuration.settings(), clock, commands, keyspace, effects, clients, slowlog,
-                  stats}),
+      dispatcher(
+          {configuration.settings(), clock, commands, keyspace, effects, clients, slowlog, stats}),
       pipeline(dispatcher) {
   add_data_commands(commands);
   memory.mark_startup();

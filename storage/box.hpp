@@ -26,8 +26,8 @@ class Box : public Disposable {
   virtual std::string_view encoding() const = 0;
 
   // Passes a small, bounded share of the value's blocks to Slabs::relocate(). A walk starts with
-  // cursor 0 and is over when 0 comes back. The value may change, or be replaced by another, between
-  // two steps, so every cursor must be safe.
+  // cursor 0 and is over when 0 comes back. The value may change, or be replaced by another,
+  // between two steps, so every cursor must be safe.
   virtual uint64_t compact(uint64_t cursor) = 0;
 };
 

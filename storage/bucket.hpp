@@ -81,8 +81,8 @@ class alignas(64) Bucket {
   unsigned match_bits(uint8_t tag) const {
 #if defined(__SSE2__) && !defined(MAYFLY_PORTABLE)
     constexpr size_t kLastVector = sizeof(Bucket) - sizeof(__m128i);
-    const __m128i equal = _mm_cmpeq_epi8(load<__m128i>(bytes() + kLastVector),
-                                         _mm_set1_epi8(static_cast<char>(tag)));
+    const __m128i equal =
+        _mm_cmpeq_epi8(load<__m128i>(bytes() + kLastVector), _mm_set1_epi8(static_cast<char>(tag)));
     return _mm_movemask_epi8(equal) >> (sizeof references_ - kLastVector) & kAllSlots;
 #else
     unsigned bits = 0;

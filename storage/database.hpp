@@ -26,28 +26,17 @@ class Database {
   const Table& table() const { return *table_; }
 
   // A use of the key's value, which counts as a hit or a miss.
-  Key read(std::string_view name) {
-    const Key key = inspect(name);
-    if (key) gate_.touch(*key.entry_);
-    return key;
-  }
+  Key read(std::string_view name) { return touched(inspect(name)); }
 
   // The same, without counting as a use.
-  Key inspect(std::string_view name) {
-    const Key key = find(name, Purpose::Read);
-    ++(key ? gate_.stats.hits : gate_.stats.misses);
-    return key;
-  }
+  Key inspect(std::string_view name) { return counted(peek(name)); }
 
   // A look-up for no client's sake, which counts as nothing.
   Key peek(std::string_view name) { return find(name, Purpose::Read); }
 
-  // The only look-up whose result may be changed.
-  Key write(std::string_view name) {
-    const Key key = find(name, Purpose::Write);
-    if (key) gate_.touch(*key.entry_);
-    return key;
-  }
+  // Only these two give a key that may be changed. The second also counts as a hit or a miss.
+  Key write(std::string_view name) { return touched(find(name, Purpose::Write)); }
+  Key read_to_write(std::string_view name) { return counted(write(name)); }
 
   // These visit live keys only. The visitor must not use the keyspace, and may keep views until its
   // next use. scan() stops after about `count` keys and returns the next cursor, as Table::scan().
@@ -84,6 +73,16 @@ class Database {
       entry = nullptr;
     }
     return {*this, name, hash, entry};
+  }
+
+  Key touched(const Key& key) const {
+    if (key) gate_.touch(*key.entry_);
+    return key;
+  }
+
+  Key counted(const Key& key) const {
+    ++(key ? gate_.stats.hits : gate_.stats.misses);
+    return key;
   }
 
   void reclaim(Entry& entry, Reclaimer reclaimer);

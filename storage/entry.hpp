@@ -17,12 +17,11 @@
 #include "expire/deadline.hpp"
 #include "protocol/bytes.hpp"
 #include "storage/box.hpp"
+#include "storage/value_type.hpp"
 
 namespace mayfly {
 
 static_assert(std::endian::native == std::endian::little);
-
-enum class ValueType : uint8_t { String, List, Set, SortedSet, Hash, Stream };
 
 // Everything about an entry but its key and the bytes of its value.
 struct Shape {

@@ -9,14 +9,14 @@
 // relocate(), and the marked slabs fall empty and go back to the kernel.
 #pragma once
 
+#include <sanitizer/asan_interface.h>
+
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <new>
 #include <vector>
-
-#include <sanitizer/asan_interface.h>
 
 #include "protocol/bytes.hpp"
 

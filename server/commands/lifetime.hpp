@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 #include <string_view>
 
 #include "server/commands/arguments.hpp"
@@ -14,8 +13,6 @@ namespace mayfly {
 struct TimeFormat {
   std::chrono::milliseconds unit;
   bool absolute;
-
-  bool operator==(const TimeFormat&) const = default;
 };
 
 inline constexpr TimeFormat kSeconds{std::chrono::seconds(1), false};
@@ -44,10 +41,10 @@ class LifetimeOption {
 
   // Takes the option if it is next.
   bool take(Options& options) {
-    const auto take_time = [&](std::string_view name, TimeFormat format) {
+    const auto take_time = [&](std::string_view name, const TimeFormat& format) {
       if (!options.take(name, 1)) return false;
-      if (has_keyword_ || format_.value_or(format) != format) fail_syntax();
-      format_ = format;
+      if (has_keyword_ || (has_time() && format_ != &format)) fail_syntax();
+      format_ = &format;
       time_ = options.next();
       return true;
     };
@@ -56,21 +53,21 @@ class LifetimeOption {
       return true;
     }
     if (!options.take(keyword_)) return false;
-    if (format_) fail_syntax();
+    if (has_time()) fail_syntax();
     return has_keyword_ = true;
   }
 
-  bool has_time() const { return format_.has_value(); }
+  bool has_time() const { return format_ != nullptr; }
   bool has_keyword() const { return has_keyword_; }
 
   // Never, without a time.
   Deadline deadline(const Call& call) const {
-    return format_ ? to_deadline(call, time_, *format_) : Deadline::never();
+    return has_time() ? to_deadline(call, time_, *format_) : Deadline::never();
   }
 
  private:
   std::string_view keyword_;
-  std::optional<TimeFormat> format_;
+  const TimeFormat* format_ = nullptr;
   std::string_view time_;
   bool has_keyword_ = false;
 };

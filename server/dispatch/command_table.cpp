@@ -16,7 +16,8 @@ uint64_t signature_of(std::string_view name) {
   const size_t size = name.size();
   if (size < 2) return 0;
   if (size < 4) {
-    return kCaseBits | load<uint16_t>(name.data()) | uint64_t{load<uint16_t>(&name[size - 2])} << 32;
+    return kCaseBits | load<uint16_t>(name.data()) |
+           uint64_t{load<uint16_t>(&name[size - 2])} << 32;
   }
   return kCaseBits | load<uint32_t>(name.data()) | uint64_t{load<uint32_t>(&name[size - 4])} << 32;
 }

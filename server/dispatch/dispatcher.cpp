@@ -114,7 +114,8 @@ void Dispatcher::account(const Client& client, Command& command, Arguments argum
   if (duration > std::chrono::microseconds(kBriefMicroseconds)) weight = 1;
   const auto nanoseconds = static_cast<uint64_t>(std::chrono::nanoseconds(duration).count());
   command.stats.nanoseconds += weight * nanoseconds;
-  if (parts_.settings.latency_tracking) command.stats.latency_nanoseconds.record(nanoseconds, weight);
+  if (parts_.settings.latency_tracking)
+    command.stats.latency_nanoseconds.record(nanoseconds, weight);
   if (parts_.slowlog.is_slow(duration) && !command.has(kSkipSlowlog)) {
     parts_.slowlog.add(command, arguments, client, parts_.keyspace.gate().now(), duration);
   }
@@ -124,9 +125,8 @@ void Dispatcher::account(const Client& client, Command& command, Arguments argum
 [[gnu::cold]] void Dispatcher::refuse(Client& client, Command* command, Arguments arguments) {
   if (command == nullptr) return reply_error(client, describe_unknown(parts_.commands, arguments));
   ++command->stats.rejected_calls;
-  reply_error(client, command->accepts(arguments.size())
-                          ? "NOAUTH Authentication required."
-                          : arity_message(command->name));
+  reply_error(client, command->accepts(arguments.size()) ? "NOAUTH Authentication required."
+                                                         : arity_message(command->name));
 }
 
 void Dispatcher::reply_error(Client& client, std::string_view message) {

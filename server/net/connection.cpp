@@ -1,0 +1,134 @@
+#include "server/net/connection.hpp"
+
+#include <array>
+#include <span>
+#include <utility>
+
+namespace mayfly {
+namespace {
+
+// With OutputBuffer's chunks, this bounds a client's share of a turn to 2 MB.
+constexpr size_t kMaxPiecesPerWrite = 16;
+
+}  // namespace
+
+Connection::Connection(const Parts& parts, Socket socket, Peer peer)
+    : parts_(parts),
+      socket_(std::move(socket)),
+      client_(&parts.clients.add(std::move(peer), *this)) {
+  Connection::wake();
+}
+
+Connection::~Connection() {
+  if (client_ != nullptr) close();
+}
+
+void Connection::wake() {
+  if (!std::exchange(on_agenda_, true)) parts_.agenda.push_back(this);
+}
+
+void Connection::serve() {
+  outcome_ = parts_.pipeline.serve(*client_);
+  served_this_turn_ = true;
+}
+
+void Connection::resume() {
+  if (client_ != nullptr && outcome_ != Pipeline::Outcome::Drained && !served_this_turn_) serve();
+}
+
+void Connection::send() {
+  if (client_ == nullptr) return;
+  const OutputBuffer& output = client_->reply.buffer();
+  if (client_->state() != Client::State::Closed && !output.empty() && !awaiting_room_) write();
+
+  // A client that has shut down its side still gets the replies to all that it sent.
+  const bool has_no_more = input_ended_ && outcome_ == Pipeline::Outcome::Drained;
+  if (client_->state() == Client::State::Closed ||
+      (output.empty() && (has_no_more || !client_->is_open()))) {
+    close();
+  }
+}
+
+void Connection::write() {
+  OutputBuffer& output = client_->reply.buffer();
+  std::array<std::string_view, kMaxPiecesPerWrite> room;
+  const std::span<const std::string_view> pieces = output.peek(room);
+
+  asio::error_code error;
+  size_t count = 0;
+  if (pieces.size() == 1) {
+    count = socket_.write_some(asio::buffer(pieces[0].data(), pieces[0].size()), error);
+  } else {
+    std::vector<asio::const_buffer> buffers;
+    for (const std::string_view piece : pieces) buffers.emplace_back(piece.data(), piece.size());
+    count = socket_.write_some(buffers, error);
+  }
+  if (error && error != asio::error::would_block) return client_->close();
+
+  output.consume(count);
+  client_->bytes_out += count;
+  parts_.stats.bytes_out += count;
+  ++parts_.stats.writes;
+  if (count > 0 && !served_this_turn_) client_->active_at = parts_.clock.steady();
+  if (output.empty()) return;
+
+  awaiting_room_ = true;
+  socket_.async_wait(Socket::wait_write, [this](const asio::error_code& /*error*/) {
+    awaiting_room_ = false;
+    wake();
+  });
+}
+
+void Connection::listen() {
+  on_agenda_ = false;
+  served_this_turn_ = false;
+  if (client_ == nullptr) return;
+
+  const bool has_room = client_->reply.buffer().empty();
+  if (outcome_ == Pipeline::Outcome::Yielded) return wake();
+  if (outcome_ == Pipeline::Outcome::Stalled && has_room) wake();
+
+  // A stalled client is still read, since it may not look at its replies until it has sent all.
+  if (!reading_ && !input_ended_) return read();
+  if (reading_ && client_->should_shrink_input) socket_.cancel();
+}
+
+// Asio tries a new read at once, and asks epoll only if that finds nothing. Starting it after all
+// of the turn's replies have left makes the try worthwhile: under load, the next request has
+// arrived.
+void Connection::read() {
+  InputBuffer& input = client_->input;
+  if (!client_->is_open()) input.consume(input.unread().size());
+  if (std::exchange(client_->should_shrink_input, false)) input.shrink();
+
+  const std::span<char> room = input.prepare(client_->progress.declared_bytes);
+  reading_ = true;
+  socket_.async_read_some(
+      asio::buffer(room.data(), room.size()),
+      [this](const asio::error_code& error, size_t count) { on_read(error, count); });
+}
+
+void Connection::on_read(const asio::error_code& error, size_t count) {
+  reading_ = false;
+  wake();
+  if (client_ == nullptr || error == asio::error::operation_aborted) return;
+  if (error == asio::error::eof) {
+    input_ended_ = true;
+  } else if (error) {
+    client_->close();
+  } else {
+    client_->input.commit(count);
+    client_->bytes_in += count;
+    parts_.stats.bytes_in += count;
+    ++parts_.stats.reads;
+    serve();
+  }
+}
+
+void Connection::close() {
+  asio::error_code ignored;
+  socket_.close(ignored);
+  parts_.clients.remove(*std::exchange(client_, nullptr));
+}
+
+}  // namespace mayfly

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "server/clients.hpp"
+#include "server/dispatch/pipeline.hpp"
+#include "server/net/socket.hpp"
+
+namespace mayfly {
+
+// Moves bytes between one socket and its Client.
+//
+// Requests run as soon as they are read. Everything else waits for the end of the turn, when the
+// reactor takes each connection on the agenda through resume(), send() and listen().
+class Connection final : private Transport {
+ public:
+  struct Parts {
+    const Clock& clock;
+    Clients& clients;
+    Pipeline& pipeline;
+    ServerStats& stats;
+    std::vector<Connection*>& agenda;
+  };
+
+  Connection(const Parts& parts, Socket socket, Peer peer);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() override;
+
+  // Runs requests that an earlier turn left waiting.
+  void resume();
+
+  // Sends replies in one call, and closes the socket if the client is done.
+  void send();
+
+  // Takes the connection off the agenda, and starts the waits that will bring it back.
+  void listen();
+
+  // It is closed and Asio holds no reference to it.
+  bool is_finished() const { return client_ == nullptr && !reading_ && !awaiting_room_; }
+
+ private:
+  void wake() override;
+  void serve();
+  void read();
+  void on_read(const asio::error_code& error, size_t count);
+  void write();
+  void close();
+
+  const Parts& parts_;
+  Socket socket_;
+  Pipeline::Outcome outcome_ = Pipeline::Outcome::Drained;
+  bool on_agenda_ = false;
+  bool served_this_turn_ = false;
+  bool reading_ = false;
+  bool awaiting_room_ = false;
+  bool input_ended_ = false;
+  Client* client_;  // Null once closed.
+};
+
+}  // namespace mayfly

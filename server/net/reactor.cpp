@@ -1,0 +1,109 @@
+// One turn of the loop: read the ready connections and run their requests; do a slice of background
+// work; send each client's replies in one call; start the next reads.
+#include "server/net/reactor.hpp"
+
+#include <csignal>
+#include <unordered_map>
+
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <spdlog/spdlog.h>
+
+#include "server/net/connection.hpp"
+#include "server/net/listeners.hpp"
+
+namespace mayfly {
+
+class Reactor::Loop {
+ public:
+  Loop(Engine& engine, const Settings& settings, const Clock& clock)
+      : cron_(engine.cron),
+        settings_(settings),
+        parts_{clock, engine.clients, engine.pipeline, engine.stats, agenda_},
+        listeners_(context_, settings, [this](Socket socket, Peer peer) {
+          auto connection =
+              std::make_unique<Connection>(parts_, std::move(socket), std::move(peer));
+          connections_[connection.get()].swap(connection);
+        }) {
+    listeners_.open_tcp();
+    listeners_.open_unix();
+    if (listeners_.empty()) throw ConfigError("nowhere to listen: set 'port' or 'unixsocket'");
+  }
+
+  void run() {
+    signals_.async_wait([this](const asio::error_code& /*error*/, int signal) {
+      spdlog::warn("Received {}, shutting down", signal == SIGINT ? "SIGINT" : "SIGTERM");
+      stop();
+    });
+    schedule_tick(parts_.clock.steady());
+    while (!stopping_) {
+      if (agenda_.empty() && !cron_.has_work()) context_.run_one();
+      context_.poll();
+      end_turn();
+    }
+  }
+
+  void stop() { stopping_ = true; }
+
+  void apply_settings(const Settings& previous) {
+    if (settings_.port != previous.port || settings_.bind != previous.bind) listeners_.open_tcp();
+    if (settings_.hz != previous.hz) schedule_tick(parts_.clock.steady());
+  }
+
+ private:
+  void end_turn() {
+    // NOLINTNEXTLINE(modernize-loop-convert): a command may put more connections on the agenda.
+    for (size_t i = 0; i < agenda_.size(); ++i) agenda_[i]->resume();
+    if (cron_.has_work()) cron_.run_slice();
+
+    current_.swap(agenda_);
+    for (Connection* connection : current_) connection->send();
+    for (Connection* connection : current_) {
+      connection->listen();
+      if (connection->is_finished()) connections_.erase(connection);
+    }
+    current_.clear();
+  }
+
+  // Ticks keep their rhythm, but those that a stall has missed are not made up for.
+  void schedule_tick(SteadyTime previous) {
+    timer_.expires_at(std::max(previous + cron_.tick_period(), parts_.clock.steady()));
+    timer_.async_wait([this](const asio::error_code& error) {
+      if (error) return;
+      cron_.server_cron();
+      listeners_.retry();
+      schedule_tick(timer_.expiry());
+    });
+  }
+
+  Cron& cron_;
+  const Settings& settings_;
+  asio::io_context context_{ASIO_CONCURRENCY_HINT_UNSAFE};  // No other thread ever touches it.
+  asio::steady_timer timer_{context_};
+  asio::signal_set signals_{context_, SIGTERM, SIGINT};
+  std::vector<Connection*> agenda_;  // To be attended to at the end of this turn.
+  std::vector<Connection*> current_;
+  Connection::Parts parts_;
+  std::unordered_map<Connection*, std::unique_ptr<Connection>> connections_;
+  Listeners listeners_;
+  bool stopping_ = false;
+};
+
+Reactor::Reactor(Engine& engine, const Settings& settings, const Clock& clock)
+    : loop_(std::make_unique<Loop>(engine, settings, clock)) {}
+
+Reactor::~Reactor() = default;
+
+void Reactor::run() {
+  loop_->run();
+}
+
+void Reactor::stop() {
+  loop_->stop();
+}
+
+void Reactor::apply_settings(const Settings& previous) {
+  loop_->apply_settings(previous);
+}
+
+}  // namespace mayfly

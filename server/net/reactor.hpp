@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "conf/settings.hpp"
+#include "server/engine.hpp"
+
+namespace mayfly {
+
+// The event loop, which drives an Engine from sockets, a timer and signals on the calling thread.
+class Reactor {
+ public:
+  // Starts listening, or throws ConfigError.
+  Reactor(Engine& engine, const Settings& settings, const Clock& clock);
+  ~Reactor();
+
+  // Returns after stop(), SIGTERM or SIGINT.
+  void run();
+  void stop();
+
+  // Follows a change of `bind`, `port` or `hz`, or throws ConfigError.
+  void apply_settings(const Settings& previous);
+
+ private:
+  class Loop;
+
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace mayfly

@@ -22,7 +22,8 @@ function(mayfly_suite folder)
   add_test(NAME ${folder} COMMAND ${folder}-tests --gtest_brief=1)
 endfunction()
 
-mayfly_suite(unit mayfly_test_support mayfly_conf mayfly_protocol)
+mayfly_suite(unit mayfly_test_support mayfly_conf mayfly_storage)
+mayfly_suite(commands mayfly_test_support mayfly_server)
 add_subdirectory(bench)
 mayfly_suite(differential mayfly_test_support)
 

@@ -19,6 +19,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Rows of the command and directive tables name only the fields that they set.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+# By default GCC leaves much of a look-up out of line, which costs a tenth of a pipelined GET.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-finline-limit=300>)
 if(MAYFLY_WERROR)
   add_compile_options(-Werror)
 endif()

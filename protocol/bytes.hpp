@@ -20,6 +20,15 @@ void store(void* to, Word word) {
   std::memcpy(to, &word, sizeof word);
 }
 
+// GCC cannot always tell that the branches for long strings are dead where a short array is copied.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+
 // Returns the end of the copy, which must not overlap `bytes`.
 inline char* copy_bytes(std::string_view bytes, char* to) {
   const char* const from = bytes.data();
@@ -58,5 +67,7 @@ inline bool same_bytes(std::string_view a, std::string_view b) {
   if (size >= 4) return same_ends(uint32_t{});
   return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a.back() == b.back());
 }
+
+#pragma GCC diagnostic pop
 
 }  // namespace mayfly

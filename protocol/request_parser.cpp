@@ -61,7 +61,7 @@ bool is_http(std::string_view line) {
 
 }  // namespace
 
-RequestParser::Result RequestParser::parse(std::string_view input, RequestLimits limits,
+RequestParser::Result RequestParser::parse(std::string_view input, const RequestLimits& limits,
                                            ParseProgress& progress, ArgumentBuffer& arguments) {
   if (input.empty()) return {Status::Incomplete};
   if (input.front() != '*') return parse_inline(input, arguments);
@@ -87,7 +87,8 @@ RequestParser::Result RequestParser::parse(std::string_view input, RequestLimits
 }
 
 template <class Sink>
-RequestParser::Result RequestParser::parse_bulks(std::string_view input, RequestLimits limits,
+RequestParser::Result RequestParser::parse_bulks(std::string_view input,
+                                                 const RequestLimits& limits,
                                                  ParseProgress& progress, Sink sink) {
   std::string_view rest = input.substr(progress.checked_bytes);
   for (int64_t missing = progress.missing_arguments; missing > 0; --missing) {

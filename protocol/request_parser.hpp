@@ -58,7 +58,7 @@ class RequestParser {
 
   // Parses the request at the front of `input`. A complete one has its arguments, of which there
   // may be none, appended to `arguments`; any other may leave some behind there.
-  Result parse(std::string_view input, RequestLimits limits, ParseProgress& progress,
+  Result parse(std::string_view input, const RequestLimits& limits, ParseProgress& progress,
                ArgumentBuffer& arguments);
 
   // What was wrong with the last malformed request.
@@ -66,7 +66,7 @@ class RequestParser {
 
  private:
   template <class Sink>
-  Result parse_bulks(std::string_view input, RequestLimits limits, ParseProgress& progress,
+  Result parse_bulks(std::string_view input, const RequestLimits& limits, ParseProgress& progress,
                      Sink sink);
   Result parse_inline(std::string_view input, ArgumentBuffer& arguments);
   Result reject(std::string_view reason);

@@ -53,6 +53,15 @@ class alignas(64) Bucket {
   }
   bool has_deadline(unsigned slot) const { return (reference(slot) & 1) != 0; }
 
+  Entry* find(std::string_view key, uint64_t hash) const {
+    for (const unsigned slot : matching(tag_of(hash))) {
+      if (same_bytes(entry(slot).key(), key)) [[likely]] {
+        return &entry(slot);
+      }
+    }
+    return nullptr;
+  }
+
   void fill(unsigned slot, uint8_t tag) { tags_[slot] = tag; }
   void point(unsigned slot, const Entry& entry, bool has_deadline) {
     const uintptr_t packed = reinterpret_cast<uintptr_t>(&entry) | uintptr_t{has_deadline};

@@ -6,8 +6,12 @@
 
 namespace mayfly {
 
-Database::Database(size_t index, Arena& arena, Gate& gate)
-    : index_(index), arena_(arena), gate_(gate), table_(std::make_unique<Table>(arena)) {}
+Database::Database(size_t index, Arena& arena, Gate& gate, Prefetcher& prefetcher)
+    : index_(index),
+      arena_(arena),
+      gate_(gate),
+      prefetcher_(prefetcher),
+      table_(std::make_unique<Table>(arena)) {}
 
 void Database::reclaim(Entry& entry, Reclaimer reclaimer) {
   gate_.report_expiry(index_, entry, reclaimer);

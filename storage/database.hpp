@@ -8,6 +8,7 @@
 #include "expire/expiry_source.hpp"
 #include "storage/gate.hpp"
 #include "storage/key.hpp"
+#include "storage/prefetcher.hpp"
 #include "storage/table.hpp"
 
 namespace mayfly {
@@ -18,7 +19,7 @@ class Database {
  public:
   using Visitor = FunctionRef<void(const Entry&)>;
 
-  Database(size_t index, Arena& arena, Gate& gate);
+  Database(size_t index, Arena& arena, Gate& gate, Prefetcher& prefetcher);
 
   size_t index() const { return index_; }
 
@@ -63,8 +64,7 @@ class Database {
   enum class Purpose { Read, Write };
 
   Key find(std::string_view name, Purpose purpose) {
-    const uint64_t hash = table_->hash(name);
-    Entry* entry = table_->find(name, hash);
+    auto [entry, hash] = prefetcher_.find(*table_, name);
     if (entry != nullptr && gate_.is_dead(entry->deadline())) [[unlikely]] {
       // Even a hidden key has to make way for a write.
       if (gate_.mode() == ExpiryMode::Delete || purpose == Purpose::Write) {
@@ -91,6 +91,7 @@ class Database {
   size_t index_;
   Arena& arena_;
   Gate& gate_;
+  Prefetcher& prefetcher_;
   std::unique_ptr<Table> table_;
   std::chrono::milliseconds average_ttl_{};
 };

@@ -58,7 +58,7 @@ class Gate {
   void set_touching(bool touching) { touching_ = touching; }
   void stamp(Entry& entry) const { entry.set_stamp(stamp_); }
   void touch(Entry& entry) const {
-    if (entry.stamp() != stamp_ && touching_) stamp(entry);
+    if (touching_) stamp(entry);
   }
   std::chrono::seconds idle_time(const Entry& entry) const {
     return std::chrono::seconds((stamp_ - entry.stamp()) & Entry::kStampMask);

@@ -15,7 +15,7 @@ class Keyspace final : public ExpirySource {
   Keyspace(size_t database_count, const HashSecret& secret, uint64_t seed) : arena_(secret, seed) {
     databases_.reserve(database_count);
     for (size_t index = 0; index < database_count; ++index) {
-      databases_.emplace_back(index, arena_, gate_);
+      databases_.emplace_back(index, arena_, gate_, prefetcher_);
     }
   }
 
@@ -23,6 +23,7 @@ class Keyspace final : public ExpirySource {
   Database& database(size_t index) { return databases_[index]; }
   Gate& gate() { return gate_; }
   Arena& arena() { return arena_; }
+  Prefetcher& prefetcher() { return prefetcher_; }
 
   size_t index_count() const override { return databases_.size(); }
   Sample sample(size_t index, size_t count) override { return databases_[index].sample(count); }
@@ -34,6 +35,7 @@ class Keyspace final : public ExpirySource {
  private:
   Arena arena_;
   Gate gate_;
+  Prefetcher prefetcher_{arena_};
   std::vector<Database> databases_;
 };
 

@@ -20,7 +20,7 @@ bool Table::release_some() {
   if (segments_.empty()) return true;
   const Segment& last = segments_.back();
   visit_slots(last, [&](const Bucket& bucket, unsigned slot) { destroy(bucket.entry(slot)); });
-  arena_.slabs.free(last.buckets, last.bytes());
+  free_buckets(last);
   segments_.pop_back();
   const auto id = static_cast<uint32_t>(segments_.size());
   expires_.drop_last_segment(id, id);
@@ -184,6 +184,7 @@ void Table::sweep(WallTime now, Visitor visit) {
 
 uint64_t Table::compact(uint64_t cursor, Visitor visit) {
   Segment& segment = segments_[segment_of(cursor << kCursorShift)];
+  ++arena_.bucket_arrays_freed;
   segment.buckets = static_cast<Bucket*>(arena_.slabs.relocate(segment.buckets, segment.bytes()));
   visit_slots(segment, [&](Bucket& bucket, unsigned slot) {
     Entry& entry = bucket.entry(slot);

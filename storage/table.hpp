@@ -47,9 +47,19 @@ class Table final : public Disposable {
 
   Entry* find(std::string_view key, uint64_t hash) const;
 
-  // The two cache misses of a look-up, to be started some time apart. An insert may have a third.
-  void prefetch_bucket(uint64_t hash) const { __builtin_prefetch(&home_bucket(hash)); }
-  void prefetch_entry(uint64_t hash, bool may_insert) const;
+  // The buckets that find() looks at, in order, for a Prefetcher. Neither touches the bucket.
+  struct Probe {
+    const Bucket* bucket;
+    Place place;
+  };
+  Probe start_probe(uint64_t hash) const {
+    const uint32_t id = segment_of(hash);
+    return probe_at({id, segments_[id].home(hash)});
+  }
+  Probe next_probe(Probe probe) const {
+    const auto [id, bucket] = probe.place;
+    return probe_at({id, segments_[id].after(bucket)});
+  }
 
   // Adds an entry for a key that has none. The caller fills in the value.
   Entry& insert(std::string_view key, uint64_t hash, const Shape& shape);
@@ -118,10 +128,7 @@ class Table final : public Disposable {
 
   uint32_t segment_of(uint64_t hash) const { return directory_[hash >> 1 >> (63 - depth_)]; }
   Bucket& bucket_at(Place place) const { return segments_[place.segment].buckets[place.bucket]; }
-  const Bucket& home_bucket(uint64_t hash) const {
-    const Segment& segment = segments_[segment_of(hash)];
-    return segment.buckets[segment.home(hash)];
-  }
+  Probe probe_at(Place place) const { return {&bucket_at(place), place}; }
 
   Entry& allocate(std::string_view key, Entry::Layout layout, const Shape& shape);
   void destroy(Entry& entry);
@@ -135,6 +142,7 @@ class Table final : public Disposable {
 
   // In table_resize.cpp.
   Segment make_segment(uint64_t first_hash, unsigned depth, uint32_t bucket_count);
+  void free_buckets(const Segment& segment);
   static bool is_full(const Segment& segment);
   void grow(uint32_t id);
   void shrink_if_sparse(uint32_t id);
@@ -159,36 +167,15 @@ class Table final : public Disposable {
 
 inline Entry* Table::find(std::string_view key, uint64_t hash) const {
   const Segment& segment = segments_[segment_of(hash)];
-  const uint8_t tag = Bucket::tag_of(hash);
   const uint32_t home = segment.home(hash);
   uint32_t index = home;
   do {
     const Bucket& bucket = segment.buckets[index];
-    for (const unsigned slot : bucket.matching(tag)) {
-      Entry& entry = bucket.entry(slot);
-      if (same_bytes(entry.key(), key)) [[likely]] {
-        return &entry;
-      }
-    }
+    if (Entry* const entry = bucket.find(key, hash)) return entry;
     if (!bucket.has_overflowed()) break;
     index = segment.after(index);
   } while (index != home);
   return nullptr;
-}
-
-inline void Table::prefetch_entry(uint64_t hash, bool may_insert) const {
-  const uint32_t id = segment_of(hash);
-  const Segment& segment = segments_[id];
-  const uint32_t home = segment.home(hash);
-  const Bucket& bucket = segment.buckets[home];
-  if (const Slots matches = bucket.matching(Bucket::tag_of(hash)); !matches.empty()) {
-    const char* const entry = reinterpret_cast<const char*>(&bucket.entry(*matches));
-    __builtin_prefetch(entry);
-    __builtin_prefetch(entry + 63);
-    return;
-  }
-  if (bucket.has_overflowed()) __builtin_prefetch(&segment.buckets[segment.after(home)]);
-  if (may_insert) expires_.prefetch({id, home});
 }
 
 // Overwriting a value with one as long, and keeping or extending its life, concerns nothing but the

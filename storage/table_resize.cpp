@@ -45,6 +45,11 @@ Table::Segment Table::make_segment(uint64_t first_hash, unsigned depth, uint32_t
   return {buckets, first_hash, bucket_count, 0, depth};
 }
 
+void Table::free_buckets(const Segment& segment) {
+  arena_.slabs.free(segment.buckets, segment.bytes());
+  ++arena_.bucket_arrays_freed;
+}
+
 bool Table::is_full(const Segment& segment) {
   return segment.size >= slots_at(kFullPercent, segment.bucket_count);
 }
@@ -141,7 +146,7 @@ void Table::dismantle(uint32_t id, std::vector<Hashed>& entries) {
   visit_slots(segment, [&](const Bucket& bucket, unsigned slot) {
     entries.push_back({&bucket.entry(slot), hash(bucket.entry(slot).key())});
   });
-  arena_.slabs.free(segment.buckets, segment.bytes());
+  free_buckets(segment);
   expires_.clear_segment(id);
 }
 

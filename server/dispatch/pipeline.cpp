@@ -9,9 +9,6 @@ using namespace std::chrono_literals;
 
 constexpr size_t kBatchRequests = 64;
 
-// More than this would push the first out of the cache before they are used.
-constexpr size_t kBatchLookups = 256;
-
 // How long one client's commands may keep the others waiting, unless a single one takes longer.
 constexpr Duration kClientShare = 1ms;
 
@@ -23,6 +20,7 @@ constexpr size_t kRetainedArguments = 64 * 1024;
 Pipeline::Outcome Pipeline::serve(Client& client) {
   client.active_at = dispatcher_.read_clock();
   const Outcome outcome = run_batches(client);
+  prefetcher_.clear();
   if (arguments_.views.capacity() > kRetainedArguments) arguments_ = {};
   parts_.clients.enforce_limits(client, client.active_at);
   return outcome;
@@ -41,6 +39,7 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
     const Arguments arguments = arguments_.views;
     for (const Request& request : batch_) {
       if (request.argument_count > 0) {
+        prefetcher_.expect(request.first_lookup);
         dispatcher_.dispatch(client, request.command,
                              arguments.subspan(request.first_argument, request.argument_count),
                              request.size);
@@ -57,16 +56,15 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
 // A batch ends before a request that is unfinished or malformed. Such a request is judged only as
 // the first of a batch, since the commands before it may change the limits: AUTH does.
 void Pipeline::parse_batch(Client& client) {
-  const RequestLimits limits{parts_.settings.proto_max_bulk_len,
-                             !parts_.clients.needs_authentication(client)};
-  const Table& table = parts_.keyspace.database(client.database).table();
+  const RequestLimits limits = limits_of(client);
+  const Table& table = table_of(client);
   batch_.clear();
-  lookups_.clear();
+  prefetcher_.clear();
   arguments_.clear();
 
   std::string_view input = client.input.unread();
   ParseProgress later_progress;
-  while (!input.empty() && batch_.size() < kBatchRequests && lookups_.size() < kBatchLookups) {
+  while (!input.empty() && batch_.size() < kBatchRequests && !prefetcher_.is_full()) {
     const size_t first = arguments_.views.size();
     const auto [status, size] =
         parser_.parse(input, limits, batch_.empty() ? client.progress : later_progress, arguments_);
@@ -76,22 +74,47 @@ void Pipeline::parse_batch(Client& client) {
     }
     input.remove_prefix(size);
 
-    const Arguments arguments = Arguments(arguments_.views).subspan(first);
-    Command* const command = arguments.empty() ? nullptr : parts_.commands.resolve(arguments);
-    batch_.push_back({command, first, arguments.size(), size});
-    if (command != nullptr) prefetch_keys(table, *command, arguments);
+    Request& request = batch_.emplace_back();
+    request.first_argument = first;
+    request.argument_count = arguments_.views.size() - first;
+    request.size = size;
+    request.first_lookup = prefetcher_.size();
+    request.command = resolve_and_prefetch(table, first);
   }
-  for (const Lookup& lookup : lookups_) table.prefetch_entry(lookup.hash, lookup.may_insert);
+  prefetcher_.run();
 }
 
-inline void Pipeline::prefetch_keys(const Table& table, const Command& command,
-                                    Arguments arguments) {
-  command.for_each_key(arguments, [&](size_t index, const KeySpec& /*spec*/) {
-    if (lookups_.size() == kBatchLookups) return;
-    const uint64_t hash = table.hash(arguments[index]);
-    table.prefetch_bucket(hash);
-    lookups_.push_back({hash, command.has(kWrite)});
+void Pipeline::anticipate(std::span<const Client* const> clients) {
+  arguments_.clear();
+  for (const Client* client : clients) {
+    const size_t first = arguments_.views.size();
+    ParseProgress progress;
+    if (parser_.parse(client->input.unread(), limits_of(*client), progress, arguments_).status ==
+        RequestParser::Status::Complete) {
+      resolve_and_prefetch(table_of(*client), first);
+    }
+  }
+  prefetcher_.run();
+  prefetcher_.clear();
+}
+
+// Of the request that was parsed last.
+inline Command* Pipeline::resolve_and_prefetch(const Table& table, size_t first_argument) {
+  const Arguments arguments = Arguments(arguments_.views).subspan(first_argument);
+  Command* const command = arguments.empty() ? nullptr : parts_.commands.resolve(arguments);
+  if (command == nullptr) return nullptr;
+  command->for_each_key(arguments, [&](size_t index, const KeySpec& /*spec*/) {
+    prefetcher_.add(table, arguments[index], command->has(kWrite));
   });
+  return command;
+}
+
+RequestLimits Pipeline::limits_of(const Client& client) const {
+  return {parts_.settings.proto_max_bulk_len, !parts_.clients.needs_authentication(client)};
+}
+
+const Table& Pipeline::table_of(const Client& client) const {
+  return parts_.keyspace.database(client.database).table();
 }
 
 void Pipeline::reject_input(Client& client, RequestParser::Status status) {

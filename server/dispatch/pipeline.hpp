@@ -1,15 +1,15 @@
 // Turns a client's input into executed commands, a batch at a time.
 //
-// A look-up in a large table is two cache misses, the bucket and then the entry, and they cost more
-// than all the rest of a GET. Within a batch they overlap: each key's bucket is prefetched as its
-// request is parsed, then all the entries are, and only then do the commands run, in order.
-// Prefetching is only a hint, so it does no harm that an earlier command may change the database.
+// The requests of a batch are parsed, then all their keys are prefetched, and then they run in
+// order. Prefetching is only a hint, so it does no harm that an earlier command may change the
+// database.
 #pragma once
 
 #include <vector>
 
 #include "protocol/request_parser.hpp"
 #include "server/dispatch/dispatcher.hpp"
+#include "storage/prefetcher.hpp"
 
 namespace mayfly {
 
@@ -26,22 +26,24 @@ class Pipeline {
   // Runs the requests in client.input, and leaves their replies in client.reply.
   Outcome serve(Client& client);
 
+  // Prefetches the keys of each client's first request. Clients that do not pipeline make no
+  // batches of their own, but those that are about to be served make one together.
+  void anticipate(std::span<const Client* const> clients);
+
  private:
   struct Request {
     Command* command;
     size_t first_argument;
     size_t argument_count;
     size_t size;
-  };
-
-  struct Lookup {
-    uint64_t hash;
-    bool may_insert;
+    size_t first_lookup;
   };
 
   Outcome run_batches(Client& client);
   void parse_batch(Client& client);
-  void prefetch_keys(const Table& table, const Command& command, Arguments arguments);
+  Command* resolve_and_prefetch(const Table& table, size_t first_argument);
+  RequestLimits limits_of(const Client& client) const;
+  const Table& table_of(const Client& client) const;
   void reject_input(Client& client, RequestParser::Status status);
 
   Dispatcher::Parts parts_;
@@ -49,7 +51,7 @@ class Pipeline {
   RequestParser parser_;
   ArgumentBuffer arguments_;
   std::vector<Request> batch_;
-  std::vector<Lookup> lookups_;
+  Prefetcher& prefetcher_ = parts_.keyspace.prefetcher();
 };
 
 }  // namespace mayfly

@@ -10,6 +10,9 @@ namespace {
 // With OutputBuffer's chunks, this bounds a client's share of a turn to 2 MB.
 constexpr size_t kMaxPiecesPerWrite = 16;
 
+// Input up to this size is probably one request, and waits to be prefetched with those of others.
+constexpr size_t kSmallRequestBytes = 256;
+
 }  // namespace
 
 Connection::Connection(const Parts& parts, Socket socket, Peer peer)
@@ -30,10 +33,12 @@ void Connection::wake() {
 void Connection::serve() {
   outcome_ = parts_.pipeline.serve(*client_);
   served_this_turn_ = true;
+  has_small_request_ = false;
 }
 
 void Connection::resume() {
-  if (client_ != nullptr && outcome_ != Pipeline::Outcome::Drained && !served_this_turn_) serve();
+  if (client_ == nullptr || served_this_turn_) return;
+  if (has_small_request_ || outcome_ != Pipeline::Outcome::Drained) serve();
 }
 
 void Connection::send() {
@@ -121,7 +126,8 @@ void Connection::on_read(const asio::error_code& error, size_t count) {
     client_->bytes_in += count;
     parts_.stats.bytes_in += count;
     ++parts_.stats.reads;
-    serve();
+    has_small_request_ = client_->input.unread().size() <= kSmallRequestBytes;
+    if (!has_small_request_) serve();
   }
 }
 

@@ -10,7 +10,7 @@ namespace mayfly {
 
 // Moves bytes between one socket and its Client.
 //
-// Requests run as soon as they are read. Everything else waits for the end of the turn, when the
+// A pipeline runs as soon as it is read. Everything else waits for the end of the turn, when the
 // reactor takes each connection on the agenda through resume(), send() and listen().
 class Connection final : private Transport {
  public:
@@ -27,7 +27,10 @@ class Connection final : private Transport {
   Connection& operator=(const Connection&) = delete;
   ~Connection() override;
 
-  // Runs requests that an earlier turn left waiting.
+  // The client, if resume() will run a small request that it has just sent.
+  const Client* awaiting_service() const { return has_small_request_ ? client_ : nullptr; }
+
+  // Runs the requests that are waiting.
   void resume();
 
   // Sends replies in one call, and closes the socket if the client is done.
@@ -52,6 +55,7 @@ class Connection final : private Transport {
   Pipeline::Outcome outcome_ = Pipeline::Outcome::Drained;
   bool on_agenda_ = false;
   bool served_this_turn_ = false;
+  bool has_small_request_ = false;
   bool reading_ = false;
   bool awaiting_room_ = false;
   bool input_ended_ = false;

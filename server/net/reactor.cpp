@@ -51,9 +51,13 @@ class Reactor::Loop {
   }
 
  private:
+  static constexpr size_t kAnticipatedClients = 64;
+
   void end_turn() {
-    // NOLINTNEXTLINE(modernize-loop-convert): a command may put more connections on the agenda.
-    for (size_t i = 0; i < agenda_.size(); ++i) agenda_[i]->resume();
+    for (size_t i = 0; i < agenda_.size(); ++i) {  // A command may put more on the agenda.
+      if (i % kAnticipatedClients == 0) anticipate(i);
+      agenda_[i]->resume();
+    }
     if (cron_.has_work()) cron_.run_slice();
 
     current_.swap(agenda_);
@@ -63,6 +67,15 @@ class Reactor::Loop {
       if (connection->is_finished()) connections_.erase(connection);
     }
     current_.clear();
+  }
+
+  void anticipate(size_t first) {
+    std::array<const Client*, kAnticipatedClients> clients;
+    size_t count = 0;
+    for (size_t i = first; i < std::min(first + clients.size(), agenda_.size()); ++i) {
+      if (const Client* client = agenda_[i]->awaiting_service()) clients[count++] = client;
+    }
+    if (count > 1) parts_.pipeline.anticipate({clients.data(), count});
   }
 
   // Ticks keep their rhythm, but those that a stall has missed are not made up for.

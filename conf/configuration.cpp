@@ -85,8 +85,9 @@ void Configuration::assign(const Directive& directive, std::span<const std::stri
   }
   const std::vector<std::string_view> items = split_at_spaces(text);
   Assignment assignment{.origin = origin};
-  assignment.value = syntax.read({syntax, syntax.shape == Shape::Word ? words : std::span(items),
-                                  value_of(directive), assignment.warning});
+  assignment.value =
+      syntax.read({syntax, syntax.shape == WordShape::Word ? words : std::span(items),
+                   value_of(directive), assignment.warning});
   if (directive.store != nullptr) directive.store(assignment.value, syntax, settings_);
   if (assignment.warning.empty() && assignment.value != directive.default_value) {
     assignment.warning = directive.exception.warning;

@@ -55,7 +55,7 @@ ConfigError unknown_directive(const Statement& statement, bool follows_secret) {
 void require_word_count(const Directive& directive, const Statement& statement) {
   const std::vector<std::string>& words = statement.words;
   if (words.empty()) throw ConfigError("wrong number of arguments: the value is missing");
-  if (words.size() == 1 || directive.syntax.shape != Shape::Word) return;
+  if (words.size() == 1 || directive.syntax.shape != WordShape::Word) return;
   throw ConfigError(words[1].starts_with('#')
                         ? "wrong number of arguments: a comment needs a space after its #"
                         : "wrong number of arguments: it takes one, quoted if it holds a space");
@@ -101,7 +101,7 @@ void Configuration::run_statement(const Directive& directive, const Statement& s
   require_word_count(directive, statement);
   const std::string earlier = value_of(directive);
   std::vector<std::string_view> words(statement.words.begin(), statement.words.end());
-  if (directive.syntax.shape == Shape::GrowingList && !join(words).empty()) {
+  if (directive.syntax.shape == WordShape::GrowingList && !join(words).empty()) {
     words.insert(words.begin(), earlier);
   }
   assign(directive, words, statement.origin);

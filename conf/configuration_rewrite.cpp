@@ -65,13 +65,13 @@ class Draft {
 
 // Lines that give the directive `value`, whatever came before them.
 std::vector<std::string> lines_for(const Directive& directive, std::string_view value) {
-  const Shape shape = directive.syntax.shape;
+  const WordShape shape = directive.syntax.shape;
   std::vector<std::string> lines;
-  if (shape == Shape::GrowingList && !value.empty()) {
+  if (shape == WordShape::GrowingList && !value.empty()) {
     lines.push_back(format_statement(directive.name(), {}));
   }
   const std::vector<std::string_view> words =
-      shape == Shape::Word ? std::vector{value} : split_at_spaces(value);
+      shape == WordShape::Word ? std::vector{value} : split_at_spaces(value);
   lines.push_back(format_statement(directive.name(), words));
   return lines;
 }

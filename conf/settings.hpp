@@ -63,6 +63,8 @@ struct Settings {
 
   std::chrono::microseconds slowlog_log_slower_than{10000};  // negative: log nothing
   int64_t slowlog_max_len = 128;
+  int64_t slowlog_entry_max_argc = 32;
+  int64_t slowlog_entry_max_string_len = 128;
   bool latency_tracking = true;
   std::vector<double> latency_tracking_info_percentiles{50, 99, 99.9};
 };

@@ -18,7 +18,7 @@
 
 namespace mayfly {
 
-enum class Shape {
+enum class WordShape {
   Word,
   List,         // any number of words, which may also come as one quoted word
   GrowingList,  // a list to which each line of a file adds, until an empty one clears it
@@ -28,7 +28,7 @@ struct Syntax;
 
 struct ValueInput {
   const Syntax& syntax;
-  std::span<const std::string_view> words;  // exactly one for Shape::Word
+  std::span<const std::string_view> words;  // exactly one for WordShape::Word
   std::string_view current;                 // the canonical value that this one replaces
   std::string& warning;                     // set if the value will not do what it seems to
 };
@@ -37,7 +37,7 @@ struct Syntax {
   // Returns the canonical text, or throws ConfigError with the cause in Redis's words.
   std::string (*read)(const ValueInput&);
   std::string_view form;  // for the reference
-  Shape shape = Shape::Word;
+  WordShape shape = WordShape::Word;
   std::string_view choices;  // a list of names, in the order of the field's enumerators
   int64_t minimum = 0;
   int64_t maximum = 0;
@@ -98,24 +98,25 @@ constexpr Syntax one_of(std::string_view choices) {
 }
 
 constexpr Syntax some_of(std::string_view choices) {
-  return {.read = read_choices, .form = "any of", .shape = Shape::List, .choices = choices};
+  return {.read = read_choices, .form = "any of", .shape = WordShape::List, .choices = choices};
 }
 
 constexpr Syntax kText{read_text, "text"};
-constexpr Syntax kWords{read_text, "words", Shape::List};
+constexpr Syntax kWords{read_text, "words", WordShape::List};
 constexpr Syntax kYesNo{read_yes_no, "yes or no"};
 constexpr Syntax kPort = integer(0, 65535);
 constexpr Syntax kFileMode{.read = read_octal, .form = "octal mode", .radix = 8};
 constexpr Syntax kSizeOrPercent{read_size_or_percent, "size or percentage"};
 constexpr Syntax kDirectory{read_directory, "directory"};
-constexpr Syntax kAddresses{read_addresses, "up to 16 addresses", Shape::List};
+constexpr Syntax kAddresses{read_addresses, "up to 16 addresses", WordShape::List};
 constexpr Syntax kBufferLimits{read_buffer_limits, "class, hard size, soft size, seconds",
-                               Shape::List};
-constexpr Syntax kPercentiles{read_percentiles, "percentiles", Shape::List};
-constexpr Syntax kSavePoints{read_save_points, "pairs of seconds and changes", Shape::GrowingList};
+                               WordShape::List};
+constexpr Syntax kPercentiles{read_percentiles, "percentiles", WordShape::List};
+constexpr Syntax kSavePoints{read_save_points, "pairs of seconds and changes",
+                             WordShape::GrowingList};
 constexpr Syntax kEventClasses{read_event_classes, "event classes"};
-constexpr Syntax kPrimary{read_primary, "host and port", Shape::List};
-constexpr Syntax kOomScores{read_oom_scores, "three integers", Shape::List};
+constexpr Syntax kPrimary{read_primary, "host and port", WordShape::List};
+constexpr Syntax kOomScores{read_oom_scores, "three integers", WordShape::List};
 
 // Whether canonical event classes ask for at least one kind of event on at least one channel.
 bool sends_events(std::string_view classes);

@@ -43,6 +43,18 @@ class ReplyWriter {
     buffer_.commit(copy_bytes("\r\n", copy_bytes(bytes, out)));
   }
 
+  template <class... Strings>
+  void bulks(const Strings&... strings) {
+    (bulk(strings), ...);
+  }
+
+  // An entry of a map.
+  template <std::integral Integer>
+  void field(std::string_view name, Integer value) {
+    bulk(name);
+    integer(value);
+  }
+
   // A floating-point number, given as text or as a value.
   void decimal(std::string_view digits) { is_resp3() ? line(',', digits) : bulk(digits); }
   void decimal(double value) { decimal(DoubleText(value)); }

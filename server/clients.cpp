@@ -52,6 +52,18 @@ void Clients::remove(const Client& client) {
   clients_.erase(uint64_t{client.id});
 }
 
+Client* Clients::find(uint64_t id) {
+  const auto found = clients_.find(id);
+  const bool is_gone = found == clients_.end() || found->second.state() == Client::State::Closed;
+  return is_gone ? nullptr : &found->second;
+}
+
+size_t Clients::memory_bytes() const {
+  size_t total = 0;
+  for (const auto& [id, client] : clients_) total += client.memory_bytes();
+  return total;
+}
+
 size_t Clients::reply_backlog_limit(const Client& client) const {
   if (needs_authentication(client)) return kReplyBytesBeforeAuth;
   const OutputBufferLimit& limit = settings_.client_output_buffer_limit.normal;

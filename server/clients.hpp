@@ -24,6 +24,11 @@ class Clients {
   std::map<uint64_t, Client>& all() { return clients_; }
   size_t size() const { return clients_.size(); }
 
+  // Null if it has gone.
+  Client* find(uint64_t id);
+
+  size_t memory_bytes() const;
+
   bool needs_authentication(const Client& client) const {
     return !client.authenticated && !settings_.requirepass.empty();
   }

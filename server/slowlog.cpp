@@ -8,9 +8,6 @@
 namespace mayfly {
 namespace {
 
-constexpr size_t kMaxArguments = 32;
-constexpr size_t kMaxArgumentBytes = 128;
-
 bool is_secret(const Command& command, Arguments arguments, size_t index) {
   const auto follows_auth = [&](size_t distance) {
     return index > distance && equals_ignoring_case(arguments[index - distance], "auth");
@@ -20,10 +17,10 @@ bool is_secret(const Command& command, Arguments arguments, size_t index) {
   return command.name == "config|set" && index > 2 && is_sensitive_directive(arguments[index - 1]);
 }
 
-std::string shorten(std::string_view argument) {
-  if (argument.size() <= kMaxArgumentBytes) return std::string(argument);
-  return fmt::format("{}... ({} more bytes)", argument.substr(0, kMaxArgumentBytes),
-                     argument.size() - kMaxArgumentBytes);
+std::string shorten(std::string_view argument, size_t max_bytes) {
+  if (argument.size() <= max_bytes) return std::string(argument);
+  return fmt::format("{}... ({} more bytes)", argument.substr(0, max_bytes),
+                     argument.size() - max_bytes);
 }
 
 }  // namespace
@@ -35,10 +32,12 @@ void Slowlog::add(const Command& command, Arguments arguments, const Client& cli
                 .duration = std::chrono::floor<std::chrono::microseconds>(duration),
                 .client_address = client.peer.address,
                 .client_name = client.name};
-  const size_t kept = arguments.size() > kMaxArguments ? kMaxArguments - 1 : arguments.size();
+  const size_t max_count = settings_.slowlog_entry_max_argc;
+  const size_t max_bytes = settings_.slowlog_entry_max_string_len;
+  const size_t kept = arguments.size() > max_count ? max_count - 1 : arguments.size();
   for (size_t index = 0; index < kept; ++index) {
-    record.arguments.push_back(is_secret(command, arguments, index) ? "(redacted)"
-                                                                    : shorten(arguments[index]));
+    record.arguments.push_back(
+        is_secret(command, arguments, index) ? "(redacted)" : shorten(arguments[index], max_bytes));
   }
   if (kept < arguments.size()) {
     record.arguments.push_back(fmt::format("... ({} more arguments)", arguments.size() - kept));

@@ -1,6 +1,6 @@
 #pragma once
 
-#if defined(__SSE2__) && !defined(MAYFLY_PORTABLE)
+#ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
@@ -47,6 +47,13 @@ class alignas(64) Bucket {
   Slots occupied() const { return Slots(match_bits(kVacant) ^ kAllSlots); }
   bool is_occupied(unsigned slot) const { return tags_[slot] != kVacant; }
 
+  // A bit for each slot that has the tag: what matching() uses where there is no vector compare.
+  unsigned portable_match_bits(uint8_t tag) const {
+    unsigned bits = 0;
+    for (unsigned slot = 0; slot < kSlots; ++slot) bits |= unsigned{tags_[slot] == tag} << slot;
+    return bits;
+  }
+
   Entry& entry(unsigned slot) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer is stored packed.
     return *reinterpret_cast<Entry*>(reference(slot) & kPointerMask);
@@ -88,15 +95,13 @@ class alignas(64) Bucket {
   }
 
   unsigned match_bits(uint8_t tag) const {
-#if defined(__SSE2__) && !defined(MAYFLY_PORTABLE)
+#ifdef __SSE2__
     constexpr size_t kLastVector = sizeof(Bucket) - sizeof(__m128i);
     const __m128i equal =
         _mm_cmpeq_epi8(load<__m128i>(bytes() + kLastVector), _mm_set1_epi8(static_cast<char>(tag)));
     return _mm_movemask_epi8(equal) >> (sizeof references_ - kLastVector) & kAllSlots;
 #else
-    unsigned bits = 0;
-    for (unsigned slot = 0; slot < kSlots; ++slot) bits |= unsigned{tags_[slot] == tag} << slot;
-    return bits;
+    return portable_match_bits(tag);
 #endif
   }
 

@@ -35,6 +35,13 @@ inline bool is_keyword(std::string_view word, std::string_view keyword) {
   return true;
 }
 
+// True for the first keyword and false for the second. Anything else is a syntax error.
+inline bool to_choice(std::string_view word, std::string_view first, std::string_view second) {
+  if (is_keyword(word, first)) return true;
+  if (!is_keyword(word, second)) fail_syntax();
+  return false;
+}
+
 // A cursor over a command's options.
 class Options {
  public:

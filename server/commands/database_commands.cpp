@@ -45,8 +45,6 @@ void flushall(Call& call) {
 
 void add_database_commands(CommandTable& table) {
   constexpr Categories kDestructive = {Category::Keyspace, Category::Dangerous};
-  constexpr std::string_view kOnAllShards =
-      "request_policy:all_shards response_policy:all_succeeded";
   // clang-format off
   table.add(Group::Connection, {
     {.name = "select", .arity = 2, .flags = kLoading | kStale | kFast, .since = "1.0.0",

@@ -1,5 +1,6 @@
 #include "server/commands/families.hpp"
 #include "server/dispatch/call.hpp"
+#include "server/dispatch/usage.hpp"
 
 namespace mayfly {
 namespace {
@@ -58,6 +59,7 @@ void add_object_commands(CommandTable& table) {
      .tips = kVaryingOutput, .since = "4.0.0", .syntax = "key",
      .summary = "Tells how often a key is used, under an LFU eviction policy.",
      .handler = object<freq>},
+    help_row("object|help", "6.2.0"),
   });
   // clang-format on
 }

@@ -171,6 +171,25 @@ void delex(Call& call) {
   call.reply.integer(1);
 }
 
+bool compares_value(Arguments options) {
+  return std::ranges::any_of(options, [](std::string_view word) {
+    return is_keyword(word, "IFEQ") || is_keyword(word, "IFNE") || is_keyword(word, "IFDEQ") ||
+           is_keyword(word, "IFDNE");
+  });
+}
+
+KeyFlags set_key_flags(Arguments arguments) {
+  const Arguments options = arguments.subspan(3);
+  if (std::ranges::any_of(options, [](std::string_view word) { return is_keyword(word, "GET"); })) {
+    return kRW | kAccess | kUpdate;
+  }
+  return (compares_value(options) ? kRW : kOW) | kUpdate;
+}
+
+KeyFlags delex_key_flags(Arguments arguments) {
+  return (compares_value(arguments.subspan(2)) ? kRW : kRM) | kDelete;
+}
+
 }  // namespace
 
 void add_string_write_commands(CommandTable& table) {
@@ -180,7 +199,7 @@ void add_string_write_commands(CommandTable& table) {
   // clang-format off
   table.add(Group::String, {
     {.name = "set", .arity = -3, .flags = kStores,
-     .keys = {key_at(1, kRW | kAccess | kUpdate | kVariableFlags)}, .since = "1.0.0",
+     .keys = {key_at(1, kRW | kAccess | kUpdate, set_key_flags)}, .since = "1.0.0",
      .syntax = "key value [<NX | XX | IFEQ ifeq-value | IFNE ifne-value"
                " | IFDEQ ifdeq-digest:integer | IFDNE ifdne-digest:integer>] [GET]"
                " [<EX seconds:integer | PX milliseconds:integer | EXAT unix-time-seconds:unix-time"
@@ -219,7 +238,7 @@ void add_string_write_commands(CommandTable& table) {
      .summary = "Overwrites part of a string, padding it with zeros if it is too short.",
      .handler = setrange},
     {.name = "delex", .arity = -2, .flags = kWrite | kFast,
-     .keys = {key_at(1, kRW | kDelete | kVariableFlags)}, .since = "8.4.0",
+     .keys = {key_at(1, kRW | kDelete, delex_key_flags)}, .since = "8.4.0",
      .syntax = "key [<IFEQ ifeq-value | IFNE ifne-value | IFDEQ ifdeq-digest:integer"
                " | IFDNE ifdne-digest:integer>]",
      .summary = "Deletes a key if its value or digest is as expected.", .handler = delex},

@@ -75,12 +75,13 @@ class Categories {
   constexpr bool has(Category category) const {
     return (bits_ >> static_cast<unsigned>(category) & 1) != 0;
   }
+  constexpr uint32_t bits() const { return bits_; }
 
  private:
   uint32_t bits_ = 0;
 };
 
-// The groups of COMMAND DOCS. Each but Server brings the ACL category of its name.
+// The groups of COMMAND DOCS. Each but the last two brings the ACL category of its name.
 enum class Group : uint8_t {
   Generic,
   String,
@@ -94,6 +95,7 @@ enum class Group : uint8_t {
   Geo,
   Connection,
   Server,
+  Cluster,
 };
 
 // What a command does to a key, in the terms of Redis's key specifications.
@@ -116,6 +118,9 @@ struct KeySpec {
   int step = 1;
   bool counted = false;
 
+  // With kVariableFlags: the flags that one request has need of.
+  KeyFlags (*flags_for)(Arguments arguments) = nullptr;
+
   struct Positions {
     size_t begin = 0;
     size_t end = 0;
@@ -128,6 +133,9 @@ struct KeySpec {
 constexpr KeySpec key_at(int index, KeyFlags flags) {
   return {flags, index};
 }
+constexpr KeySpec key_at(int index, KeyFlags at_most, KeyFlags (*flags_for)(Arguments)) {
+  return {static_cast<KeyFlags>(at_most | kVariableFlags), index, 0, 1, false, flags_for};
+}
 constexpr KeySpec key_range(int first, int last, KeyFlags flags, int step = 1) {
   return {flags, first, last, step};
 }
@@ -138,6 +146,8 @@ constexpr KeySpec counted_keys(int count_index, KeyFlags flags, int step = 1) {
 // The tips that many commands give to cluster clients and proxies.
 inline constexpr std::string_view kVaryingOutput = "nondeterministic_output";
 inline constexpr std::string_view kVaryingOrder = "nondeterministic_output_order";
+inline constexpr std::string_view kOnAllShards =
+    "request_policy:all_shards response_policy:all_succeeded";
 
 using Handler = std::function<void(Call&)>;
 
@@ -162,7 +172,8 @@ struct CommandRow {
   // The arguments after the name, for COMMAND DOCS and the reference:
   //   TOKEN   name:type   TOKEN name:type   [optional]   <one | other>   (a block)   repeated...
   // A type is key, integer, double, unix-time or pattern; without one, the argument is a string,
-  // except that "key" is a key.
+  // except that "key" is a key. "[TOKEN name]..." repeats the token too. Keys belong to the key
+  // specifications in order, unless "name:key@2" says otherwise.
   std::string_view syntax;
   std::string_view summary;
 
@@ -181,6 +192,7 @@ struct CommandStats {
 // A row as the table holds it, with its flags and categories completed.
 struct Command : CommandRow {
   Group group = Group::Server;
+  const Command* parent = nullptr;
   std::vector<Command*> subcommands;
   CommandStats stats;
 

@@ -1,5 +1,7 @@
 #include "server/dispatch/command_error.hpp"
 
+#include "protocol/ascii.hpp"
+
 namespace mayfly {
 
 void throw_command_error(fmt::string_view format, fmt::format_args values) {
@@ -16,6 +18,11 @@ void fail_wrong_type() {
 
 void fail_arity(std::string_view command_name) {
   throw CommandError(arity_message(command_name));
+}
+
+void fail_subcommand(std::string_view command, std::string_view subcommand) {
+  fail("ERR unknown subcommand or wrong number of arguments for '{}'. Try {} HELP.",
+       excerpt(subcommand), uppercase(command));
 }
 
 std::string arity_message(std::string_view command_name) {

@@ -26,6 +26,9 @@ template <class... Values>
 [[noreturn]] void fail_wrong_type();
 [[noreturn]] void fail_arity(std::string_view command_name);
 
+// For a subcommand whose arity alone does not rule out what it was given.
+[[noreturn]] void fail_subcommand(std::string_view command, std::string_view subcommand);
+
 std::string arity_message(std::string_view command_name);
 
 // As much of a client's word as an error message repeats.

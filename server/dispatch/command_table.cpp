@@ -35,7 +35,8 @@ std::optional<Category> category_of(Group group) {
     case Group::HyperLogLog: return Category::HyperLogLog;
     case Group::Geo: return Category::Geo;
     case Group::Connection: return Category::Connection;
-    case Group::Server: break;
+    case Group::Server:
+    case Group::Cluster: break;
   }
   return std::nullopt;
 }
@@ -63,7 +64,9 @@ void CommandTable::add(Group group, std::initializer_list<CommandRow> rows) {
     Command& command = commands_.emplace_back(Command{row, group});
     add_implied(command);
     if (const size_t bar = row.name.find('|'); bar != std::string_view::npos) {
-      find_top_level(row.name.substr(0, bar))->subcommands.push_back(&command);
+      Command* const parent = find_top_level(row.name.substr(0, bar));
+      parent->subcommands.push_back(&command);
+      command.parent = parent;
       continue;
     }
     const uint64_t signature = signature_of(row.name);

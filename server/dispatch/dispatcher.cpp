@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "protocol/ascii.hpp"
+#include "server/dispatch/unknown_command.hpp"
 
 namespace mayfly {
 namespace {
@@ -26,20 +26,6 @@ constexpr uint64_t kBriefMicroseconds = 100;
 constexpr Duration kWallClockSlack = 20us;
 
 constexpr size_t kMaxErrorCodes = 128;
-
-std::string describe_unknown(const CommandTable& commands, Arguments arguments) {
-  if (commands.find_top_level(arguments[0]) != nullptr) {
-    return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.", excerpt(arguments[1]),
-                       uppercase(arguments[0]));
-  }
-  constexpr size_t kShownBytes = 128;
-  std::string shown;
-  for (size_t i = 1; i < arguments.size() && shown.size() < kShownBytes; ++i) {
-    shown += fmt::format("'{}' ", excerpt(arguments[i], kShownBytes - shown.size()));
-  }
-  return fmt::format("ERR unknown command '{}'{}{}", excerpt(arguments[0]),
-                     shown.empty() ? "" : ", with args beginning with: ", shown);
-}
 
 }  // namespace
 
@@ -114,8 +100,9 @@ void Dispatcher::account(const Client& client, Command& command, Arguments argum
   if (duration > std::chrono::microseconds(kBriefMicroseconds)) weight = 1;
   const auto nanoseconds = static_cast<uint64_t>(std::chrono::nanoseconds(duration).count());
   command.stats.nanoseconds += weight * nanoseconds;
-  if (parts_.settings.latency_tracking)
+  if (parts_.settings.latency_tracking) {
     command.stats.latency_nanoseconds.record(nanoseconds, weight);
+  }
   if (parts_.slowlog.is_slow(duration) && !command.has(kSkipSlowlog)) {
     parts_.slowlog.add(command, arguments, client, parts_.keyspace.gate().now(), duration);
   }

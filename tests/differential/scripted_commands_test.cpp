@@ -43,7 +43,7 @@ const std::vector<Script>& scripts() {
          "COMMAND nosuch; MEMORY nosuch; SLOWLOG nosuch; CLIENT MAINT_NOTIFICATIONS on; PING"}}},
       {"Help",
        {{"CLIENT HELP; COMMAND HELP; CONFIG HELP; MEMORY HELP; OBJECT HELP; SLOWLOG HELP; "
-         "CONFIG HELP x",
+         "MODULE HELP; MODULE LIST; CONFIG HELP x",
          same_type}}},
       {"Hello",
        {{"HELLO; HELLO 3; HELLO; HELLO 2; HELLO 3 SETNAME n AUTH default any", same_greeting},
@@ -61,8 +61,7 @@ const std::vector<Script>& scripts() {
        {{"CLIENT GETNAME; CLIENT SETNAME n; CLIENT GETNAME; CLIENT SETNAME 'a b'; "
          "CLIENT SETNAME ''; CLIENT GETNAME; CLIENT SETNAME; CLIENT SETINFO lib-name x; "
          "CLIENT SETINFO LIB-VER 1.0; CLIENT SETINFO lib-name 'a b'; CLIENT SETINFO x y; "
-         "CLIENT NO-EVICT on; CLIENT NO-EVICT x; CLIENT NO-TOUCH off; CLIENT NO-TOUCH x; "
-         "CLIENT REPLY on; CLIENT REPLY x"},
+         "CLIENT NO-EVICT on; CLIENT NO-EVICT x; CLIENT NO-TOUCH off; CLIENT NO-TOUCH x"},
         {"CLIENT ID; CLIENT ID x; CLIENT INFO; CLIENT LIST; CLIENT LIST TYPE normal", same_type},
         {"CLIENT LIST TYPE pubsub; CLIENT LIST TYPE x; CLIENT LIST ID 99999; CLIENT LIST ID x; "
          "CLIENT LIST x"},

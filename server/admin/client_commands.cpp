@@ -1,0 +1,223 @@
+#include <functional>
+#include <ranges>
+
+#include "server/admin/client_names.hpp"
+#include "server/admin/families.hpp"
+#include "server/commands/arguments.hpp"
+#include "server/dispatch/call.hpp"
+#include "server/dispatch/usage.hpp"
+
+namespace mayfly {
+namespace {
+
+struct Parts {
+  Clients& clients;
+  const Clock& clock;
+};
+
+using Filter = std::function<bool(const Client&)>;
+
+int64_t seconds_between(SteadyTime from, SteadyTime to) {
+  return std::chrono::floor<std::chrono::seconds>(to - from).count();
+}
+
+std::string flags_of(const Client& client) {
+  std::string flags;
+  if (client.state() == Client::State::Draining) flags += 'c';
+  if (client.peer.is_unix) flags += 'U';
+  if (client.no_evict) flags += 'e';
+  if (client.no_touch) flags += 'T';
+  return flags.empty() ? "N" : flags;
+}
+
+std::string describe(const Client& client, SteadyTime now) {
+  const size_t unread = client.input.unread().size();
+  const OutputBuffer& output = client.reply.buffer();
+  return fmt::format(
+      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub=0 psub=0 ssub=0 "
+      "multi=-1 watch=0 qbuf={} qbuf-free={} argv-mem=0 multi-mem=0 obl=0 oll=0 omem={} tot-mem={} "
+      "events={} cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={} tot-net-in={} "
+      "tot-net-out={} tot-cmds={}\n",
+      client.id, client.peer.address, client.peer.local_address, client.peer.descriptor,
+      client.name, seconds_between(client.connected_at, now),
+      seconds_between(client.active_at, now), flags_of(client), client.database, unread,
+      client.input.capacity() - unread, output.size(), client.memory_bytes(),
+      output.empty() ? "r" : "rw",
+      client.last_command != nullptr ? client.last_command->name : "NULL",
+      static_cast<int>(client.reply.protocol()), client.library_name, client.library_version,
+      client.bytes_in, client.bytes_out, client.commands);
+}
+
+Filter of_type(std::string_view type) {
+  const bool is_normal = is_keyword(type, "NORMAL");
+  if (!is_normal && !is_keyword(type, "MASTER") && !is_keyword(type, "REPLICA") &&
+      !is_keyword(type, "SLAVE") && !is_keyword(type, "PUBSUB")) {
+    fail("ERR Unknown client type '{}'", excerpt(type));
+  }
+  return [is_normal](const Client& /*client*/) { return is_normal; };
+}
+
+std::vector<Client*> select(Clients& clients, std::span<const Filter> filters) {
+  std::vector<Client*> selected;
+  for (Client& client : std::views::values(clients.all())) {
+    const auto passes = [&](const Filter& filter) { return filter(client); };
+    if (client.state() != Client::State::Closed && std::ranges::all_of(filters, passes)) {
+      selected.push_back(&client);
+    }
+  }
+  return selected;
+}
+
+void id(Call& call) {
+  call.reply.integer(call.client.id);
+}
+
+void info(const Parts& parts, Call& call) {
+  call.reply.verbatim(describe(call.client, parts.clock.steady()));
+}
+
+void list(const Parts& parts, Call& call) {
+  std::vector<Client*> listed;
+  Options options(call.args, 2);
+  if (options.take("ID", 1)) {
+    for (const std::string_view text : options.rest()) {
+      Client* const client = parts.clients.find(to_integer(text, "ERR Invalid client ID"));
+      if (client != nullptr) listed.push_back(client);
+    }
+  } else {
+    std::vector<Filter> filters;
+    if (options.rest().size() == 2 && options.take("TYPE")) {
+      filters.push_back(of_type(options.next()));
+    }
+    options.expect_done();
+    listed = select(parts.clients, filters);
+  }
+
+  const SteadyTime now = parts.clock.steady();
+  std::string lines;
+  for (const Client* client : listed) lines += describe(*client, now);
+  call.reply.verbatim(lines);
+}
+
+Filter at_address(std::string Peer::*end, std::string_view address) {
+  return [=](const Client& client) { return client.peer.*end == address; };
+}
+
+std::vector<Filter> kill_filters(const Call& call, SteadyTime now) {
+  std::vector<Filter> filters;
+  bool spares_caller = true;
+  for (Options options(call.args, 2); !options.done();) {
+    if (options.take("ID", 1)) {
+      const uint64_t wanted = to_integer_between(options.next(), 1, INT64_MAX,
+                                                 "ERR client-id should be greater than 0");
+      filters.emplace_back([=](const Client& client) { return client.id == wanted; });
+    } else if (options.take("MAXAGE", 1)) {
+      const int64_t age =
+          to_integer(options.next(), "ERR maxage is not an integer or out of range");
+      if (age <= 0) fail("ERR maxage should be greater than 0");
+      filters.emplace_back(
+          [=](const Client& client) { return seconds_between(client.connected_at, now) >= age; });
+    } else if (options.take("TYPE", 1)) {
+      filters.push_back(of_type(options.next()));
+    } else if (options.take("ADDR", 1)) {
+      filters.push_back(at_address(&Peer::address, options.next()));
+    } else if (options.take("LADDR", 1)) {
+      filters.push_back(at_address(&Peer::local_address, options.next()));
+    } else if (options.take("USER", 1)) {
+      const std::string_view user = options.next();
+      if (user != "default") fail("ERR No such user '{}'", excerpt(user));
+    } else if (options.take("SKIPME", 1)) {
+      spares_caller = to_choice(options.next(), "YES", "NO");
+    } else {
+      fail_syntax();
+    }
+  }
+  if (spares_caller) {
+    filters.emplace_back([&](const Client& client) { return &client != &call.client; });
+  }
+  return filters;
+}
+
+void kill(const Parts& parts, Call& call) {
+  const bool is_old_form = call.args.size() == 3;
+  const std::vector<Client*> victims =
+      select(parts.clients, is_old_form ? std::vector{at_address(&Peer::address, call.args[2])}
+                                        : kill_filters(call, parts.clock.steady()));
+  if (is_old_form && victims.empty()) fail("ERR No such client");
+  for (Client* victim : victims) {
+    victim == &call.client ? victim->close_after_reply() : victim->close();
+  }
+  is_old_form ? call.reply.ok() : call.reply.integer(victims.size());
+}
+
+void getname(Call& call) {
+  call.client.name.empty() ? call.reply.null() : call.reply.bulk(call.client.name);
+}
+
+void setname(Call& call) {
+  check_client_label(call.args[2]);
+  call.client.name = call.args[2];
+  call.reply.ok();
+}
+
+void setinfo(Call& call) {
+  const std::string_view attribute = call.args[2];
+  const bool is_name = is_keyword(attribute, "LIB-NAME");
+  if (!is_name && !is_keyword(attribute, "LIB-VER")) {
+    fail("ERR Unrecognized option '{}'", excerpt(attribute));
+  }
+  check_client_label(call.args[3], attribute);
+  (is_name ? call.client.library_name : call.client.library_version) = call.args[3];
+  call.reply.ok();
+}
+
+template <bool Client::*Switch>
+void set_switch(Call& call) {
+  call.client.*Switch = to_choice(call.args[2], "ON", "OFF");
+  call.reply.ok();
+}
+
+}  // namespace
+
+void add_client_commands(CommandTable& table, Clients& clients, const Clock& clock) {
+  const Parts parts{clients, clock};
+  // clang-format off
+  table.add(Group::Connection, {
+    {.name = "client", .arity = -2, .since = "2.4.0", .summary = "Manages connections."},
+    {.name = "client|id", .arity = 2, .flags = kAboutClient, .since = "5.0.0",
+     .summary = "Gives this connection's number, which no other ever has.", .handler = id},
+    {.name = "client|info", .arity = 2, .flags = kAboutClient, .tips = kVaryingOutput,
+     .since = "6.2.0", .summary = "Describes this connection.",
+     .handler = std::bind_front(info, parts)},
+    {.name = "client|list", .arity = -2, .flags = kOperator, .tips = kVaryingOutput,
+     .since = "2.4.0",
+     .syntax = "[TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [ID client-id:integer...]",
+     .summary = "Describes connections, one on each line.",
+     .handler = std::bind_front(list, parts)},
+    {.name = "client|kill", .arity = -3, .flags = kOperator, .since = "2.4.0",
+     .syntax = "<address | <[ID client-id:integer]"
+               " | [TYPE <NORMAL | MASTER | SLAVE | REPLICA | PUBSUB>] | [USER username]"
+               " | [ADDR address] | [LADDR address] | [SKIPME <YES | NO>]"
+               " | [MAXAGE seconds:integer]>...>",
+     .summary = "Closes the connections that pass every filter.",
+     .handler = std::bind_front(kill, parts)},
+    {.name = "client|getname", .arity = 2, .flags = kAboutClient, .since = "2.6.9",
+     .summary = "Gives this connection's name.", .handler = getname},
+    {.name = "client|setname", .arity = 3, .flags = kAboutClient, .tips = kOnAllNodes,
+     .since = "2.6.9", .syntax = "connection-name", .summary = "Names this connection.",
+     .handler = setname},
+    {.name = "client|setinfo", .arity = 4, .flags = kAboutClient, .tips = kOnAllNodes,
+     .since = "7.2.0", .syntax = "<LIB-NAME libname | LIB-VER libver>",
+     .summary = "Records which library made this connection.", .handler = setinfo},
+    {.name = "client|no-evict", .arity = 3, .flags = kOperator, .since = "7.0.0",
+     .syntax = "<ON | OFF>", .summary = "Exempts this connection from being closed for memory.",
+     .handler = set_switch<&Client::no_evict>},
+    {.name = "client|no-touch", .arity = 3, .flags = kAboutClient, .since = "7.2.0",
+     .syntax = "<ON | OFF>", .summary = "Keeps this connection's commands from counting as uses.",
+     .handler = set_switch<&Client::no_touch>},
+    help_row("client|help", "5.0.0"),
+  });
+  // clang-format on
+}
+
+}  // namespace mayfly

@@ -1,0 +1,137 @@
+#include <functional>
+
+#include "conf/version.hpp"
+#include "server/admin/client_names.hpp"
+#include "server/admin/families.hpp"
+#include "server/commands/arguments.hpp"
+#include "server/dispatch/call.hpp"
+
+namespace mayfly {
+namespace {
+
+void ping(Call& call) {
+  if (call.args.size() > 2) fail_arity(call.command.name);
+  call.args.size() == 1 ? call.reply.status("PONG") : call.reply.bulk(call.args[1]);
+}
+
+void echo(Call& call) {
+  call.reply.bulk(call.args[1]);
+}
+
+// The time that this takes tells nothing of the secret, which must not be empty.
+bool equals_secret(std::string_view offered, std::string_view secret) {
+  size_t difference = offered.size() ^ secret.size();
+  for (size_t i = 0; i < offered.size(); ++i) {
+    difference |= static_cast<uint8_t>(offered[i] ^ secret[i % secret.size()]);
+  }
+  return difference == 0;
+}
+
+void authenticate(ServerStats& stats, Call& call, std::string_view user,
+                  std::string_view password) {
+  const std::string& secret = call.settings.requirepass;
+  if (user != "default" || (!secret.empty() && !equals_secret(password, secret))) {
+    ++stats.failed_authentications;
+    fail("WRONGPASS invalid username-password pair or user is disabled.");
+  }
+  call.client.authenticated = true;
+}
+
+void auth(ServerStats& stats, Call& call) {
+  if (call.args.size() > 3) fail_syntax();
+  const bool names_user = call.args.size() == 3;
+  if (!names_user && call.settings.requirepass.empty()) {
+    fail(
+        "ERR AUTH <password> called without any password configured for the default user. Are you "
+        "sure your configuration is correct?");
+  }
+  authenticate(stats, call, names_user ? call.args[1] : "default", call.args.back());
+  call.reply.ok();
+}
+
+void greet(const Client& client, ReplyWriter& reply) {
+  reply.map(7);
+  reply.bulks("server", "redis", "version", kRedisVersion, "proto");
+  reply.integer(static_cast<int>(reply.protocol()));
+  reply.bulk("id");
+  reply.integer(client.id);
+  reply.bulks("mode", "standalone", "role", "master", "modules");
+  reply.array(0);
+}
+
+void hello(ServerStats& stats, Call& call) {
+  Options options(call.args, 1);
+  Protocol protocol = call.reply.protocol();
+  if (!options.done()) {
+    const int64_t version =
+        to_integer(options.next(), "ERR Protocol version is not an integer or out of range");
+    if (version != 2 && version != 3) fail("NOPROTO unsupported protocol version");
+    protocol = static_cast<Protocol>(version);
+  }
+  std::optional<std::string_view> user;
+  std::string_view password;
+  std::optional<std::string_view> name;
+  while (!options.done()) {
+    if (options.take("AUTH", 2)) {
+      user = options.next();
+      password = options.next();
+    } else if (options.take("SETNAME", 1)) {
+      check_client_label(*(name = options.next()));
+    } else {
+      fail("ERR Syntax error in HELLO option '{}'", excerpt(options.next()));
+    }
+  }
+
+  if (user) authenticate(stats, call, *user, password);
+  if (!call.client.authenticated && !call.settings.requirepass.empty()) {
+    fail(
+        "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO "
+        "<proto> AUTH <user> <pass> option can be used to authenticate the client and select the "
+        "RESP protocol version at the same time");
+  }
+  if (name) call.client.name = *name;
+  call.reply.set_protocol(protocol);
+  greet(call.client, call.reply);
+}
+
+void quit(Call& call) {
+  call.reply.ok();
+  call.client.close_after_reply();
+}
+
+void reset(Call& call) {
+  Client& client = call.client;
+  client.database = 0;
+  client.authenticated = call.settings.requirepass.empty();
+  client.no_touch = client.no_evict = false;
+  client.name.clear();
+  call.reply.set_protocol(Protocol::Resp2);
+  call.reply.status("RESET");
+}
+
+}  // namespace
+
+void add_connection_commands(CommandTable& table, ServerStats& stats) {
+  constexpr CommandFlags kHandshake = kAboutClient | kFast | kNoAuth | kAllowBusy;
+  // clang-format off
+  table.add(Group::Connection, {
+    {.name = "ping", .arity = -1, .flags = kFast, .tips = kOnAllShards, .since = "1.0.0",
+     .syntax = "[message]", .summary = "Answers PONG, or the message.", .handler = ping},
+    {.name = "echo", .arity = 2, .flags = kAnyTime | kFast, .since = "1.0.0", .syntax = "message",
+     .summary = "Answers with the message.", .handler = echo},
+    {.name = "hello", .arity = -1, .flags = kHandshake, .since = "6.0.0",
+     .syntax = "[(protover:integer [AUTH (username password)] [SETNAME clientname])]",
+     .summary = "Chooses RESP2 or RESP3, and describes the server.",
+     .handler = std::bind_front(hello, std::ref(stats))},
+    {.name = "auth", .arity = -2, .flags = kHandshake, .since = "1.0.0",
+     .syntax = "[username] password", .summary = "Gives the password.",
+     .handler = std::bind_front(auth, std::ref(stats))},
+    {.name = "quit", .arity = -1, .flags = kHandshake, .since = "1.0.0",
+     .summary = "Closes the connection once its replies are sent.", .handler = quit},
+    {.name = "reset", .arity = 1, .flags = kHandshake, .since = "6.2.0",
+     .summary = "Puts the connection back in the state of a new one.", .handler = reset},
+  });
+  // clang-format on
+}
+
+}  // namespace mayfly

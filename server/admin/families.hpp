@@ -1,0 +1,59 @@
+// The families of commands that work on the server rather than on data. Each lives in the file of
+// its name, and is given the parts that it needs, which must outlive the table.
+#pragma once
+
+#include <string>
+
+#include "conf/configuration.hpp"
+#include "server/clients.hpp"
+#include "server/cron.hpp"
+#include "server/dispatch/command_table.hpp"
+#include "server/host.hpp"
+#include "server/slowlog.hpp"
+
+namespace mayfly {
+
+struct ConfigParts {
+  Configuration& configuration;
+  Host& host;
+  CommandTable& commands;
+  Cron& cron;
+  MemoryKeeper& memory;
+  ServerStats& stats;
+};
+
+struct InfoParts {
+  const Configuration& configuration;
+  const Clock& clock;
+  const Host& host;
+  const CommandTable& commands;
+  Keyspace& keyspace;
+  Clients& clients;
+  const Cron& cron;
+  const MemoryKeeper& memory;
+  const ServerStats& stats;
+  std::string run_id;
+  SteadyTime started_at;
+};
+
+void add_client_commands(CommandTable& table, Clients& clients, const Clock& clock);
+void add_command_commands(CommandTable& table);
+void add_config_commands(CommandTable& table, const ConfigParts& parts);
+void add_connection_commands(CommandTable& table, ServerStats& stats);
+void add_info_command(CommandTable& table, const InfoParts& parts);
+void add_memory_commands(CommandTable& table, MemoryKeeper& memory, Clients& clients,
+                         const Host& host);
+void add_process_commands(CommandTable& table, Clock& clock, Host& host, Cron& cron);
+void add_slowlog_commands(CommandTable& table, Slowlog& slowlog);
+void add_standalone_commands(CommandTable& table);
+
+// Flags and tips that several of them share.
+inline constexpr CommandFlags kAnyTime = kLoading | kStale;
+inline constexpr CommandFlags kAboutClient = kNoScript | kAnyTime;
+inline constexpr CommandFlags kOperator = kAdmin | kNoScript | kAnyTime;
+inline constexpr std::string_view kOnAllNodes =
+    "request_policy:all_nodes response_policy:all_succeeded";
+inline constexpr std::string_view kReportOfEachShard =
+    "nondeterministic_output request_policy:all_shards response_policy:special";
+
+}  // namespace mayfly

@@ -1,0 +1,280 @@
+// Monitoring tools parse INFO by Redis's section and field names. Mayfly's own fields follow them.
+#include <algorithm>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "conf/version.hpp"
+#include "server/admin/families.hpp"
+#include "server/admin/memory_report.hpp"
+#include "server/commands/arguments.hpp"
+#include "server/dispatch/call.hpp"
+
+namespace mayfly {
+namespace {
+
+using std::chrono::floor;
+
+class InfoText {
+ public:
+  void begin_section(std::string_view title) {
+    text_ += fmt::format("{}# {}\r\n", text_.empty() ? "" : "\r\n", title);
+  }
+
+  // A value stays on its line, whatever is in it.
+  void add(std::string_view name, std::string_view value) {
+    (text_ += name) += ':';
+    for (const char c : value) text_ += c == '\r' || c == '\n' ? ' ' : c;
+    text_ += "\r\n";
+  }
+  void add(std::string_view name, std::integral auto value) { add(name, fmt::to_string(value)); }
+  void add(std::string_view name, double value) { add(name, fmt::format("{:.2f}", value)); }
+
+  // As a number, and again in a unit for people.
+  void add_size(std::string_view name, size_t bytes) {
+    constexpr std::string_view kUnits = "BKMGTP";
+    auto scaled = static_cast<double>(bytes);
+    size_t unit = 0;
+    for (; scaled >= 1024 && unit + 1 < kUnits.size(); ++unit) scaled /= 1024;
+    add(name, bytes);
+    add(fmt::format("{}_human", name),
+        fmt::format("{:.{}f}{}", scaled, unit == 0 ? 0 : 2, kUnits[unit]));
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+void write_server(const InfoParts& parts, InfoText& info) {
+  const Settings& settings = parts.configuration.settings();
+  const Host::Identity identity = parts.host.identity();
+  const Duration uptime = parts.clock.steady() - parts.started_at;
+  info.add("redis_version", kRedisVersion);
+  info.add("server_name", "mayfly");
+  info.add("mayfly_version", mayfly_version());
+  info.add("redis_mode", "standalone");
+  info.add("os", identity.operating_system);
+  info.add("arch_bits", 8 * sizeof(void*));
+  info.add("multiplexing_api", "epoll");
+  info.add("process_id", identity.process_id);
+  info.add("run_id", parts.run_id);
+  info.add("tcp_port", settings.port);
+  info.add("server_time_usec", parts.clock.precise_wall().time_since_epoch().count());
+  info.add("uptime_in_seconds", floor<std::chrono::seconds>(uptime).count());
+  info.add("uptime_in_days", floor<std::chrono::days>(uptime).count());
+  info.add("hz", settings.hz);
+  info.add("configured_hz", settings.hz);
+  info.add("executable", identity.executable);
+  info.add("config_file", parts.configuration.file_path());
+}
+
+void write_clients(const InfoParts& parts, InfoText& info) {
+  size_t largest_input = 0;
+  size_t largest_output = 0;
+  for (const auto& [id, client] : parts.clients.all()) {
+    largest_input = std::max(largest_input, client.input.capacity());
+    largest_output = std::max(largest_output, client.reply.buffer().size());
+  }
+  info.add("connected_clients", parts.clients.size());
+  info.add("maxclients", parts.configuration.settings().maxclients);
+  info.add("client_recent_max_input_buffer", largest_input);
+  info.add("client_recent_max_output_buffer", largest_output);
+  info.add("blocked_clients", 0);
+}
+
+void write_memory(const InfoParts& parts, InfoText& info) {
+  const MemoryReport report(parts.memory, parts.keyspace, parts.clients, parts.host);
+  const std::string_view policy = "maxmemory-policy";
+  info.add_size("used_memory", report.used);
+  info.add_size("used_memory_rss", report.resident);
+  info.add_size("used_memory_peak", report.peak);
+  info.add("used_memory_peak_perc", fmt::format("{:.2f}%", report.peak_percent()));
+  info.add("used_memory_overhead", report.overhead());
+  info.add("used_memory_startup", report.startup);
+  info.add("used_memory_dataset", report.dataset());
+  info.add("used_memory_dataset_perc", fmt::format("{:.2f}%", report.dataset_percent()));
+  info.add_size("total_system_memory", parts.host.usage().system_memory_bytes);
+  info.add_size("maxmemory", 0);
+  info.add("maxmemory_policy", parts.configuration.get({&policy, 1}).front().value);
+  info.add("mem_fragmentation_ratio", report.fragmentation_ratio());
+  info.add("mem_fragmentation_bytes", report.fragmentation_bytes());
+  info.add("mem_clients_normal", report.clients);
+  info.add("mem_allocator", "mimalloc");
+  info.add("active_defrag_running", int{parts.memory.compactor().is_running()});
+  info.add("lazyfree_pending_objects", parts.keyspace.arena().trash.size());
+  info.add("slabs_used_bytes", report.slabs_used);
+  info.add("slabs_resident_bytes", report.slabs_resident);
+  info.add("compaction_passes", parts.memory.compactor().passes());
+}
+
+// Clients wait for loading:0 before they send anything else.
+void write_persistence(const InfoParts& parts, InfoText& info) {
+  info.add("loading", 0);
+  info.add("rdb_changes_since_last_save", parts.keyspace.gate().change_count());
+  info.add("rdb_bgsave_in_progress", 0);
+  info.add("aof_enabled", 0);
+  info.add("aof_rewrite_in_progress", 0);
+}
+
+void write_expiry_stats(const InfoParts& parts, InfoText& info) {
+  using std::chrono::milliseconds;
+  const KeyspaceStats& keys = parts.keyspace.gate().stats;
+  const SampledCycle::Stats& cycle = parts.cron.cycle_stats();
+  const uint64_t lazy = keys.reclaimed_by(Reclaimer::Lazy);
+  const uint64_t sampled = keys.reclaimed_by(Reclaimer::Sampled);
+  const uint64_t swept = keys.reclaimed_by(Reclaimer::Sweep);
+  info.add("expired_keys", lazy + sampled + swept);
+  info.add("expired_keys_active", sampled + swept);
+  info.add("expired_stale_perc", 100 * cycle.dead_share);
+  info.add("expired_time_cap_reached_count", cycle.budget_exhausted);
+  info.add("expire_cycle_cpu_milliseconds",
+           floor<milliseconds>(cycle.time_spent + parts.cron.sweep_time()).count());
+  info.add("expired_keys_lazy", lazy);
+  info.add("expired_keys_sampled", sampled);
+  info.add("expired_keys_sweep", swept);
+  info.add("expire_lateness_p50_ms", keys.lateness_milliseconds.percentile(50));
+  info.add("expire_lateness_p99_ms", keys.lateness_milliseconds.percentile(99));
+  info.add("expire_lateness_max_ms", keys.lateness_milliseconds.max());
+}
+
+void write_stats(const InfoParts& parts, InfoText& info) {
+  const ServerStats& stats = parts.stats;
+  info.add("total_connections_received", stats.connections_received);
+  info.add("total_commands_processed", stats.commands_processed);
+  info.add("instantaneous_ops_per_sec", static_cast<uint64_t>(stats.command_rate.per_second()));
+  info.add("total_net_input_bytes", stats.bytes_in);
+  info.add("total_net_output_bytes", stats.bytes_out);
+  info.add("instantaneous_input_kbps", stats.input_rate.per_second() / 1024);
+  info.add("instantaneous_output_kbps", stats.output_rate.per_second() / 1024);
+  info.add("rejected_connections", stats.connections_rejected);
+  write_expiry_stats(parts, info);
+  info.add("evicted_keys", 0);
+  info.add("keyspace_hits", parts.keyspace.gate().stats.hits);
+  info.add("keyspace_misses", parts.keyspace.gate().stats.misses);
+  info.add("total_error_replies", stats.error_replies);
+  info.add("total_reads_processed", stats.reads);
+  info.add("total_writes_processed", stats.writes);
+  info.add("client_query_buffer_limit_disconnections", stats.query_buffer_disconnections);
+  info.add("client_output_buffer_limit_disconnections", stats.output_buffer_disconnections);
+  info.add("acl_access_denied_auth", stats.failed_authentications);
+}
+
+void write_replication(const InfoParts& /*parts*/, InfoText& info) {
+  info.add("role", "master");
+  info.add("connected_slaves", 0);
+}
+
+void write_cpu(const InfoParts& parts, InfoText& info) {
+  const auto seconds = [](std::chrono::duration<double> time) {
+    return fmt::format("{:.6f}", time.count());
+  };
+  const Host::Usage usage = parts.host.usage();
+  info.add("used_cpu_sys", seconds(usage.system_time));
+  info.add("used_cpu_user", seconds(usage.user_time));
+}
+
+void write_modules(const InfoParts& /*parts*/, InfoText& /*info*/) {}
+
+void write_commandstats(const InfoParts& parts, InfoText& info) {
+  for (const Command& command : parts.commands.all()) {
+    const CommandStats& stats = command.stats;
+    if (stats.calls == 0 && stats.rejected_calls == 0) continue;
+    info.add(fmt::format("cmdstat_{}", command.name),
+             fmt::format("calls={},usec={},usec_per_call={:.2f},rejected_calls={},failed_calls={}",
+                         stats.calls, stats.nanoseconds / 1000,
+                         MemoryReport::ratio(stats.nanoseconds, stats.calls) / 1000,
+                         stats.rejected_calls, stats.failed_calls));
+  }
+}
+
+void write_errorstats(const InfoParts& parts, InfoText& info) {
+  for (const auto& [code, count] : parts.stats.errors_by_code) {
+    info.add("errorstat_" + code, fmt::format("count={}", count));
+  }
+}
+
+void write_latencystats(const InfoParts& parts, InfoText& info) {
+  const Settings& settings = parts.configuration.settings();
+  for (const Command& command : parts.commands.all()) {
+    const Histogram& latency = command.stats.latency_nanoseconds;
+    if (latency.count() == 0 || !settings.latency_tracking) continue;
+    std::vector<std::string> readings;
+    for (const double percent : settings.latency_tracking_info_percentiles) {
+      const auto nanoseconds = static_cast<double>(latency.percentile(percent));
+      readings.push_back(fmt::format("p{}={:.3f}", percent, nanoseconds / 1000));
+    }
+    info.add(fmt::format("latency_percentiles_usec_{}", command.name),
+             fmt::to_string(fmt::join(readings, ",")));
+  }
+}
+
+void write_cluster(const InfoParts& /*parts*/, InfoText& info) {
+  info.add("cluster_enabled", 0);
+}
+
+void write_keyspace(const InfoParts& parts, InfoText& info) {
+  for (const Database& database : parts.keyspace.databases()) {
+    const Table& table = database.table();
+    if (table.size() == 0) continue;
+    info.add(fmt::format("db{}", database.index()),
+             fmt::format("keys={},expires={},avg_ttl={},subexpiry=0", table.size(),
+                         table.expires().size(), database.average_ttl().count()));
+  }
+}
+
+struct Section {
+  std::string_view title;
+  void (*write)(const InfoParts&, InfoText&);
+  bool is_default = true;
+
+  bool is_meant_by(std::string_view word) const {
+    return equals_ignoring_case(word, title) || is_keyword(word, "ALL") ||
+           is_keyword(word, "EVERYTHING") || (is_default && is_keyword(word, "DEFAULT"));
+  }
+};
+
+constexpr Section kSections[] = {
+    {"Server", write_server},
+    {"Clients", write_clients},
+    {"Memory", write_memory},
+    {"Persistence", write_persistence},
+    {"Stats", write_stats},
+    {"Replication", write_replication},
+    {"CPU", write_cpu},
+    {"Modules", write_modules},
+    {"Commandstats", write_commandstats, false},
+    {"Errorstats", write_errorstats},
+    {"Latencystats", write_latencystats, false},
+    {"Cluster", write_cluster},
+    {"Keyspace", write_keyspace},
+};
+
+void report(const InfoParts& parts, Call& call) {
+  const Arguments wanted = call.args.subspan(1);
+  InfoText info;
+  for (const Section& section : kSections) {
+    const auto means_it = [&](std::string_view word) { return section.is_meant_by(word); };
+    if (wanted.empty() ? section.is_default : std::ranges::any_of(wanted, means_it)) {
+      info.begin_section(section.title);
+      section.write(parts, info);
+    }
+  }
+  call.reply.verbatim(info.text());
+}
+
+}  // namespace
+
+void add_info_command(CommandTable& table, const InfoParts& parts) {
+  // clang-format off
+  table.add(Group::Server, {
+    {.name = "info", .arity = -1, .flags = kAnyTime, .categories = {Category::Dangerous},
+     .tips = kReportOfEachShard, .since = "1.0.0", .syntax = "[section...]",
+     .summary = "Reports the server's state and counters.",
+     .handler = std::bind_front(report, parts)},
+  });
+  // clang-format on
+}
+
+}  // namespace mayfly

@@ -22,7 +22,6 @@ struct Arena {
   alignas(64) HashSecret secret;
   Random random;
   Slabs slabs;
-  uint64_t bucket_arrays_freed = 0;  // While this stands, pointers to buckets stay valid.
   Trash trash;
 };
 

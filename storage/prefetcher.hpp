@@ -5,7 +5,8 @@
 // does not retire before its address is translated. So prefetches overlap only if they stand close
 // together, and each step is taken for all of the look-ups in one tight loop.
 //
-// What it learns on the way, a key's hash and bucket, then gives the real look-up a head start.
+// What it learns on the way, a key's hash and likely entry, then gives the real look-up a head
+// start.
 #pragma once
 
 #include <array>
@@ -39,7 +40,8 @@ class Prefetcher {
     lookup.table = &table;
     lookup.key = key;
     lookup.may_insert = may_insert;
-    lookup.hash = table.hash(key);
+    lookup.unsalted_hash = arena_.hash(key);
+    lookup.candidate = nullptr;
   }
 
   void run();
@@ -51,27 +53,32 @@ class Prefetcher {
   // Looks up any key. It is quicker for the very view that is expected.
   Found find(const Table& table, std::string_view key) {
     const Lookup& lookup = lookups_[expected_ % kCapacity];
-    if (expected_ >= size_ || lookup.key.data() != key.data() || lookup.key.size() != key.size() ||
-        lookup.table != &table || bucket_arrays_freed_ != arena_.bucket_arrays_freed) {
+    if (expected_ >= size_ || lookup.key.data() != key.data() || lookup.key.size() != key.size()) {
       const uint64_t hash = table.hash(key);
       return {table.find(key, hash), hash};
     }
     ++expected_;
-    Entry* const entry = lookup.probe.bucket->find(key, lookup.hash);
-    return {entry != nullptr ? entry : table.find(key, lookup.hash), lookup.hash};
+    const uint64_t hash = table.salted(lookup.unsalted_hash);
+    const bool is_known = lookup.candidate != nullptr && lookup.table == &table &&
+                          frees_ == arena_.slabs.free_count() &&
+                          same_bytes(lookup.candidate->key(), key);
+    return {is_known ? lookup.candidate : table.find(key, hash), hash};
   }
 
  private:
   struct Lookup {
     const Table* table;
     std::string_view key;
-    uint64_t hash;
+    uint64_t unsalted_hash;
+    Entry* candidate;  // The first with the key's tag.
     Table::Probe probe;
     bool may_insert;
+
+    uint64_t hash() const { return table->salted(unsalted_hash); }
   };
 
   const Arena& arena_;
-  uint64_t bucket_arrays_freed_ = 0;  // As of run().
+  uint64_t frees_ = 0;  // As of run(). While this stands, the candidates are still there.
   size_t size_ = 0;
   size_t expected_ = 0;
   std::array<Lookup, kCapacity> lookups_{};

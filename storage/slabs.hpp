@@ -46,6 +46,7 @@ class Slabs {
 
   void* allocate(size_t size);
   void free(void* block, size_t size);
+  uint64_t free_count() const { return free_count_; }
 
   // Marks slabs for evacuation, unless that would gain too little, and says whether it did. Being
   // `thorough` makes any gain enough.
@@ -111,6 +112,7 @@ class Slabs {
   std::vector<Slab*> slabs_;  // All that have live slots.
   std::vector<Slab*> empty_;
   size_t used_bytes_ = 0;
+  uint64_t free_count_ = 0;
 };
 
 inline void* Slabs::allocate(size_t size) {
@@ -134,6 +136,7 @@ inline void* Slabs::allocate(size_t size) {
 }
 
 inline void Slabs::free(void* block, size_t size) {
+  ++free_count_;
   if (size > kMaxSlotBytes) return ::operator delete(block, std::align_val_t{kMaxAlignment});
   Slab& slab = slab_of(block);
   if (slab.is_full() && !slab.evacuating) link(slab);

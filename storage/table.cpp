@@ -184,7 +184,6 @@ void Table::sweep(WallTime now, Visitor visit) {
 
 uint64_t Table::compact(uint64_t cursor, Visitor visit) {
   Segment& segment = segments_[segment_of(cursor << kCursorShift)];
-  ++arena_.bucket_arrays_freed;
   segment.buckets = static_cast<Bucket*>(arena_.slabs.relocate(segment.buckets, segment.bytes()));
   visit_slots(segment, [&](Bucket& bucket, unsigned slot) {
     Entry& entry = bucket.entry(slot);

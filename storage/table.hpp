@@ -43,7 +43,8 @@ class Table final : public Disposable {
   const ExpiresDict& expires() const { return expires_; }
 
   // Each table has its own order, so that filling one from a scan of another does not crowd it.
-  uint64_t hash(std::string_view key) const { return arena_.hash(key) * salt_; }
+  uint64_t hash(std::string_view key) const { return salted(arena_.hash(key)); }
+  uint64_t salted(uint64_t arena_hash) const { return arena_hash * salt_; }
 
   Entry* find(std::string_view key, uint64_t hash) const;
 

@@ -47,7 +47,6 @@ Table::Segment Table::make_segment(uint64_t first_hash, unsigned depth, uint32_t
 
 void Table::free_buckets(const Segment& segment) {
   arena_.slabs.free(segment.buckets, segment.bytes());
-  ++arena_.bucket_arrays_freed;
 }
 
 bool Table::is_full(const Segment& segment) {

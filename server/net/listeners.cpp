@@ -150,10 +150,8 @@ Peer Listeners::prepare(Socket& socket, const Endpoint& remote) const {
   if (settings_.tcp_keepalive.count() > 0) {
     keep_alive(socket.native_handle(), settings_.tcp_keepalive);
   }
-  const asio::ip::address from = as_tcp(remote).address();
   return {describe(as_tcp(remote)), describe(as_tcp(socket.local_endpoint(ignored))),
-          socket.native_handle(), false,
-          from == asio::ip::address_v4::loopback() || from == asio::ip::address_v6::loopback()};
+          socket.native_handle(), false, as_tcp(remote).address().is_loopback()};
 }
 
 void Listeners::retry() {

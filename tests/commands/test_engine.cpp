@@ -8,6 +8,7 @@
 #include "protocol/words.hpp"
 #include "server/engine.hpp"
 #include "support/drain.hpp"
+#include "support/resp_client.hpp"
 
 namespace mayfly::test {
 namespace {
@@ -108,6 +109,10 @@ void TestEngine::disconnect(const TestClient& client) {
 TestClient& TestEngine::client() {
   if (default_client_ == nullptr) default_client_ = &connect();
   return *default_client_;
+}
+
+int64_t TestEngine::statistic(std::string_view name) {
+  return std::stoll(info_field(run("INFO"), name));
 }
 
 void TestEngine::tick() {

@@ -90,6 +90,9 @@ class TestEngine {
     client().expect(command, reply, at);
   }
 
+  // A number from INFO.
+  int64_t statistic(std::string_view name);
+
   // Lets time pass without any background work.
   void advance(Duration duration) { clock.advance(duration); }
 

@@ -53,6 +53,20 @@ char* write_double(char* out, double value) {
   return write_shortest(out, value);
 }
 
+template <class Number>
+std::optional<Number> parse_with(Number (*convert)(const char*, char**), std::string_view text) {
+  if (text.empty() || is_space(text.front())) return std::nullopt;
+  const std::string terminated(text);
+  char* stop = nullptr;
+  errno = 0;
+  const Number value = convert(terminated.c_str(), &stop);
+  const bool out_of_range = errno == ERANGE && (std::isinf(value) || value == 0);
+  if (stop != terminated.data() + text.size() || out_of_range || std::isnan(value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
 }  // namespace
 
 char* write_integer(char* out, int64_t value) {
@@ -62,18 +76,18 @@ char* write_integer(char* out, int64_t value) {
 DoubleText::DoubleText(double value) : size_(write_double(text_.data(), value) - text_.data()) {}
 
 std::optional<long double> parse_long_double(std::string_view text) {
-  if (text.empty() || text.size() >= kLongDoubleTextLimit || is_space(text.front())) {
-    return std::nullopt;
-  }
-  const std::string terminated(text);
-  char* stop = nullptr;
-  errno = 0;
-  const long double value = std::strtold(terminated.c_str(), &stop);
-  const bool out_of_range = errno == ERANGE && (std::isinf(value) || value == 0);
-  if (stop != terminated.data() + text.size() || out_of_range || std::isnan(value)) {
-    return std::nullopt;
-  }
-  return value;
+  if (text.size() >= kLongDoubleTextLimit) return std::nullopt;
+  return parse_with(std::strtold, text);
+}
+
+// from_chars is several times quicker, but knows neither a plus sign nor hexadecimal.
+std::optional<double> parse_double(std::string_view text) {
+  if (const auto whole = parse_integer(text)) return static_cast<double>(*whole);
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error == std::errc{} && stop == end && !std::isnan(value)) return value;
+  return parse_with(std::strtod, text);
 }
 
 std::string format_long_double(long double value) {

@@ -24,6 +24,9 @@ inline std::optional<int64_t> parse_integer(std::string_view text) {
 // Accepts what strtold does, but for leading space, NaN and values out of range.
 std::optional<long double> parse_long_double(std::string_view text);
 
+// The same for a double.
+std::optional<double> parse_double(std::string_view text);
+
 // Plain decimal notation, rounded to 17 places, without trailing zeros.
 std::string format_long_double(long double value);
 

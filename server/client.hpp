@@ -67,6 +67,7 @@ class Client {
 
   size_t database = 0;
   bool authenticated = false;  // It has given the password, or came when none was needed.
+  bool blocked = false;        // It waits for a key, and its further requests wait with it.
   bool no_touch = false;
   bool no_evict = false;
   std::string name;

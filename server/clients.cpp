@@ -4,6 +4,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "server/blocked_clients.hpp"
+
 namespace mayfly {
 namespace {
 
@@ -47,7 +49,8 @@ Client& Clients::add(Peer peer, Transport& transport) {
   return client;
 }
 
-void Clients::remove(const Client& client) {
+void Clients::remove(Client& client) {
+  blocked_.release(client);
   spdlog::debug("Closed {}", client.peer.address);
   clients_.erase(uint64_t{client.id});
 }
@@ -122,7 +125,7 @@ void Clients::inspect_some(size_t rounds) {
 
 void Clients::inspect(Client& client, SteadyTime now) {
   const Duration quiet = now - client.active_at;
-  if (settings_.timeout > 0s && quiet > settings_.timeout) {
+  if (settings_.timeout > 0s && quiet > settings_.timeout && !client.blocked) {
     spdlog::debug("Closing client {}: idle for too long", client.peer.address);
     return client.close();
   }

@@ -9,16 +9,18 @@
 
 namespace mayfly {
 
+class BlockedClients;
+
 // The connected clients, and the limits that they are held to.
 class Clients {
  public:
-  Clients(const Settings& settings, const Clock& clock, ServerStats& stats)
-      : settings_(settings), clock_(clock), stats_(stats) {}
+  Clients(const Settings& settings, const Clock& clock, ServerStats& stats, BlockedClients& blocked)
+      : settings_(settings), clock_(clock), stats_(stats), blocked_(blocked) {}
 
   // A client that may not connect is given the reason and starts out draining. The transport calls
   // remove() when it is done with the client.
   Client& add(Peer peer, Transport& transport);
-  void remove(const Client& client);
+  void remove(Client& client);
 
   // By id, which is the order of arrival.
   std::map<uint64_t, Client>& all() { return clients_; }
@@ -53,6 +55,7 @@ class Clients {
   const Settings& settings_;
   const Clock& clock_;
   ServerStats& stats_;
+  BlockedClients& blocked_;
   std::map<uint64_t, Client> clients_;
   uint64_t next_id_ = 1;
   uint64_t next_inspected_ = 0;

@@ -28,4 +28,12 @@ void Effects::on_expiry(size_t database, std::string_view key) {
   add(key);
 }
 
+void Effects::on_member_expiry(size_t database, std::string_view key,
+                               std::span<const std::string> members) {
+  begin(database, 2 + members.size());
+  add("HDEL");
+  add(key);
+  for (const std::string& member : members) add(member);
+}
+
 }  // namespace mayfly

@@ -1,6 +1,7 @@
 // The effects stream: every change to the data, as commands that make the same change wherever and
 // whenever they are replayed. So deadlines are absolute, conditions and randomness are already
-// decided, and each expiry is a DEL. Nothing is encoded while nobody consumes the stream.
+// decided, and each expiry is a DEL or an HDEL. Nothing is encoded while nobody consumes the
+// stream.
 #pragma once
 
 #include <optional>
@@ -32,6 +33,8 @@ class Effects final : private ChangeListener {
 
  private:
   void on_expiry(size_t database, std::string_view key) override;
+  void on_member_expiry(size_t database, std::string_view key,
+                        std::span<const std::string> members) override;
 
   Gate& gate_;
   bool enabled_ = false;

@@ -24,6 +24,7 @@ class Engine {
   ServerStats stats;
   Keyspace keyspace;
   Effects effects;
+  BlockedClients blocked;
   Clients clients;
   Slowlog slowlog;
   MemoryKeeper memory;

@@ -6,6 +6,8 @@
 
 namespace mayfly {
 
+class Table;
+
 // Something that may be too large to free in one go.
 class Disposable {
  public:
@@ -24,6 +26,9 @@ class Box : public Disposable {
   // For MEMORY USAGE and OBJECT ENCODING.
   virtual size_t memory_bytes() const = 0;
   virtual std::string_view encoding() const = 0;
+
+  // The table in which a collection finds its members by name, if it has one. For prefetching.
+  virtual const Table* member_table() const { return nullptr; }
 
   // Passes a small, bounded share of the value's blocks to Slabs::relocate(). A walk starts with
   // cursor 0 and is over when 0 comes back. The value may change, or be replaced by another,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace mayfly {
@@ -18,6 +20,10 @@ class ChangeListener {
 
   // A key was freed because its deadline had passed.
   virtual void on_expiry(size_t /*database*/, std::string_view /*key*/) {}
+
+  // Members of a collection were freed for the same reason. If none is left, so is the key.
+  virtual void on_member_expiry(size_t /*database*/, std::string_view /*key*/,
+                                std::span<const std::string> /*members*/) {}
 
   // All of a database's keys were flushed, or swapped for others.
   virtual void on_replacement(size_t /*database*/) {}

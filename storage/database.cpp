@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "storage/types/members.hpp"
+
 namespace mayfly {
 
 Database::Database(size_t index, Arena& arena, Gate& gate, Prefetcher& prefetcher)
@@ -11,20 +13,58 @@ Database::Database(size_t index, Arena& arena, Gate& gate, Prefetcher& prefetche
       arena_(arena),
       gate_(gate),
       prefetcher_(prefetcher),
-      table_(std::make_unique<Table>(arena)) {}
+      table_(std::make_unique<Table>(arena)),
+      member_index_(std::make_unique<MemberIndex>(arena)) {}
 
 void Database::reclaim(Entry& entry, Reclaimer reclaimer) {
   gate_.report_expiry(index_, entry, reclaimer);
+  forget_members(entry);
   table_->erase(entry, table_->hash(entry.key()));
+}
+
+// Returns how many it freed, which is a bounded number.
+size_t Database::reclaim_members(Key& key, Reclaimer reclaimer) {
+  Members members(key, key.type());
+  const std::vector<std::string> names = members.reclaim_some();
+  if (names.empty()) return 0;
+  gate_.report_member_expiry(index_, key.name(), names, reclaimer);
+  if (members.empty()) {
+    key.remove();
+    gate_.report_consequence(index_, key.name(), "del");
+  }
+  return names.size();
+}
+
+// For a name that the member index has given up.
+size_t Database::review_members(std::string_view name, Reclaimer reclaimer) {
+  const uint64_t hash = table_->hash(name);
+  Key key(*this, name, hash, table_->find(name, hash));
+  if (!key.has_timed_members()) return 0;
+  if (gate_.is_dead(key.deadline())) {
+    reclaim(*key.entry_, reclaimer);
+    return 0;
+  }
+  const size_t freed = reclaim_members(key, reclaimer);
+  const Deadline next = key ? Members(key, key.type()).earliest() : Deadline::never();
+  if (next.is_set()) member_index_->watch(name, next);
+  return freed;
+}
+
+// A collection is dead, too, once all its members are.
+bool Database::is_live(Entry& entry) {
+  if (gate_.is_dead(entry.deadline())) return false;
+  if (!entry.has_timed_members()) return true;
+  Key key(*this, entry.key(), 0, &entry);
+  return Members(key, key.type()).has_live_member();
 }
 
 // Dead keys are freed after the walk, since that changes the table's shape.
 void Database::visit_live(Visitor visit, FunctionRef<void(Table::Visitor)> walk) {
   std::vector<Entry*> dead;
   walk([&](Entry& entry) {
-    if (!gate_.is_dead(entry.deadline())) {
+    if (is_live(entry)) {
       visit(entry);
-    } else if (gate_.mode() == ExpiryMode::Delete) {
+    } else if (gate_.mode() == ExpiryMode::Delete && gate_.is_dead(entry.deadline())) {
       dead.push_back(&entry);
     }
   });
@@ -44,15 +84,15 @@ std::optional<std::string_view> Database::random_key() {
   constexpr int kDraws = 100;
   for (int draw = 0; draw < kDraws && table_->size() > 0; ++draw) {
     Entry& entry = table_->random_entry();
-    if (!gate_.is_dead(entry.deadline())) return entry.key();
-    if (gate_.mode() == ExpiryMode::Delete) reclaim(entry, Reclaimer::Lazy);
+    if (is_live(entry)) return entry.key();
+    peek(std::string(entry.key()));  // The lazy check frees it, if it may.
   }
 
   // Nearly every key is dead. Take the first live one after a random place, in one lap at most.
   const uint64_t start = arena_.random.below(Table::kCursorLimit);
   std::optional<std::string_view> found;
   const auto take = [&](Entry& entry) {
-    if (!gate_.is_dead(entry.deadline())) found = entry.key();
+    if (is_live(entry)) found = entry.key();
   };
   uint64_t cursor = start;
   do cursor = table_->scan(cursor, 1, take);
@@ -66,6 +106,7 @@ void Database::flush() {
   gate_.report_replacement(index_);
   if (table_->size() == 0) return;
   arena_.trash.discard(std::exchange(table_, std::make_unique<Table>(arena_)));
+  arena_.trash.discard(std::exchange(member_index_, std::make_unique<MemberIndex>(arena_)));
   average_ttl_ = {};
 }
 
@@ -73,6 +114,7 @@ void Database::swap_contents(Database& other) {
   gate_.report_replacement(index_);
   gate_.report_replacement(other.index_);
   std::swap(table_, other.table_);
+  std::swap(member_index_, other.member_index_);
   std::swap(average_ttl_, other.average_ttl_);
 }
 
@@ -101,8 +143,29 @@ Sample Database::sample(size_t count) {
 }
 
 void Database::sweep_step() {
-  table_->sweep(gate_.now(),
-                [&](Entry& entry) { gate_.report_expiry(index_, entry, Reclaimer::Sweep); });
+  table_->sweep(gate_.now(), [&](Entry& entry) {
+    gate_.report_expiry(index_, entry, Reclaimer::Sweep);
+    forget_members(entry);
+  });
+}
+
+Sample Database::sample_members(size_t count) {
+  Sample sample;
+  size_t freed = 0;
+  for (count = std::min(count, member_index_->size()); sample.drawn < count; ++sample.drawn) {
+    if (freed >= Members::kReclaimedAtOnce) break;
+    if (const auto name = member_index_->draw_due(gate_.now())) {
+      freed += review_members(*name, Reclaimer::Sampled);
+      ++sample.dead;
+    }
+  }
+  return sample;
+}
+
+void Database::sweep_members_step() {
+  if (const auto name = member_index_->next_due(gate_.now())) {
+    review_members(*name, Reclaimer::Sweep);
+  }
 }
 
 }  // namespace mayfly

@@ -8,6 +8,7 @@
 #include "expire/expiry_source.hpp"
 #include "storage/gate.hpp"
 #include "storage/key.hpp"
+#include "storage/member_index.hpp"
 #include "storage/prefetcher.hpp"
 #include "storage/table.hpp"
 
@@ -25,6 +26,7 @@ class Database {
 
   // For prefetching and for figures. Its size includes dead keys that are not yet freed.
   const Table& table() const { return *table_; }
+  const MemberIndex& member_index() const { return *member_index_; }
 
   // A use of the key's value, which counts as a hit or a miss.
   Key read(std::string_view name) { return touched(inspect(name)); }
@@ -56,6 +58,8 @@ class Database {
   // Background work, as ExpirySource and Table::compact() describe it.
   Sample sample(size_t count);
   void sweep_step();
+  Sample sample_members(size_t count);
+  void sweep_members_step();
   uint64_t compact(uint64_t cursor, Table::Visitor visit) { return table_->compact(cursor, visit); }
 
  private:
@@ -72,7 +76,11 @@ class Database {
       }
       entry = nullptr;
     }
-    return {*this, name, hash, entry};
+    Key key(*this, name, hash, entry);
+    if (key.has_timed_members() && gate_.mode() == ExpiryMode::Delete) [[unlikely]] {
+      reclaim_members(key, Reclaimer::Lazy);
+    }
+    return key;
   }
 
   Key touched(const Key& key) const {
@@ -86,6 +94,14 @@ class Database {
   }
 
   void reclaim(Entry& entry, Reclaimer reclaimer);
+  size_t reclaim_members(Key& key, Reclaimer reclaimer);
+  size_t review_members(std::string_view name, Reclaimer reclaimer);
+  void forget_members(const Entry& entry) {
+    if (entry.has_timed_members()) [[unlikely]] {
+      member_index_->forget(entry.key());
+    }
+  }
+  bool is_live(Entry& entry);
   void visit_live(Visitor visit, FunctionRef<void(Table::Visitor)> walk);
 
   size_t index_;
@@ -93,6 +109,7 @@ class Database {
   Gate& gate_;
   Prefetcher& prefetcher_;
   std::unique_ptr<Table> table_;
+  std::unique_ptr<MemberIndex> member_index_;
   std::chrono::milliseconds average_ttl_{};
 };
 

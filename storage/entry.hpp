@@ -30,6 +30,7 @@ struct Shape {
   ValueType type = ValueType::String;
   bool boxed = false;
   bool stamped = false;
+  bool timed_members = false;  // Its members may have deadlines of their own.
 
   static Shape of_box(ValueType type, Deadline deadline) {
     return {sizeof(void*), deadline, type, true};
@@ -75,8 +76,9 @@ class Entry {
   std::string_view value() const { return {key().data() + key_size(), value_size()}; }
   char* value_data() { return bytes() + layout().header_bytes() + key_size(); }
 
-  ValueType type() const { return static_cast<ValueType>(flags_ >> kTypeShift); }
+  ValueType type() const { return static_cast<ValueType>(flags_ >> kTypeShift & 7); }
   bool is_boxed() const { return (flags_ & kBoxed) != 0; }
+  bool has_timed_members() const { return (flags_ & kTimedMembers) != 0; }
 
   Deadline deadline() const {
     if ((flags_ & kNarrowDeadline) != 0) {
@@ -100,13 +102,15 @@ class Entry {
 
   Layout layout() const { return Layout(flags_); }
   Shape shape() const {
-    return {value_size(), deadline(), type(), is_boxed(), (flags_ & kStamped) != 0};
+    return {value_size(),       deadline(), type(), is_boxed(), (flags_ & kStamped) != 0,
+            has_timed_members()};
   }
   size_t size_bytes() const { return layout().header_bytes() + key_size() + value_size(); }
 
   // Writes the header, all but the stamp. `layout` is the one for this key size and shape.
   void format(Layout layout, size_t key_size, const Shape& shape) {
     flags_ = static_cast<uint8_t>(layout.flags_ | (shape.boxed ? kBoxed : 0) |
+                                  (shape.timed_members ? kTimedMembers : 0) |
                                   static_cast<uint8_t>(shape.type) << kTypeShift);
     if (is_wide()) {
       store(bytes() + 1, static_cast<uint32_t>(key_size));
@@ -126,6 +130,7 @@ class Entry {
   static constexpr uint8_t kStamped = 4;
   static constexpr uint8_t kBoxed = 8;
   static constexpr unsigned kTypeShift = 4;
+  static constexpr uint8_t kTimedMembers = 128;
 
   static constexpr uint64_t kEpoch = 1'735'689'600'000;
   static constexpr uint64_t kNarrowSpan = (uint64_t{1} << 40) - 1;

@@ -24,7 +24,8 @@ struct KeyspaceStats {
   uint64_t hits = 0;
   uint64_t misses = 0;
   std::array<uint64_t, 3> reclaimed{};  // By Reclaimer.
-  Histogram lateness_milliseconds;      // From a key's deadline until it was freed.
+  std::array<uint64_t, 3> members_reclaimed{};
+  Histogram lateness_milliseconds;  // From a key's deadline until it was freed.
 
   uint64_t reclaimed_by(Reclaimer reclaimer) const {
     return reclaimed[static_cast<size_t>(reclaimer)];
@@ -72,6 +73,11 @@ class Gate {
 
   void report_change(size_t database, std::string_view key, Event event) {
     ++change_count_;
+    report_consequence(database, key, event);
+  }
+
+  // A change that follows from an expiry, and is no command's doing.
+  void report_consequence(size_t database, std::string_view key, Event event) {
     for (ChangeListener* listener : listeners_) listener->on_change(database, key, event);
   }
 
@@ -84,6 +90,12 @@ class Gate {
     ++stats.reclaimed[static_cast<size_t>(reclaimer)];
     stats.lateness_milliseconds.record((now_ - entry.deadline().time()).count());
     for (ChangeListener* listener : listeners_) listener->on_expiry(database, entry.key());
+  }
+
+  void report_member_expiry(size_t database, std::string_view key,
+                            std::span<const std::string> members, Reclaimer reclaimer) {
+    stats.members_reclaimed[static_cast<size_t>(reclaimer)] += members.size();
+    for (ChangeListener* listener : listeners_) listener->on_member_expiry(database, key, members);
   }
 
   KeyspaceStats stats;

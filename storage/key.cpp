@@ -19,10 +19,19 @@ size_t Key::memory_bytes() const {
   return Slabs::usable_size(entry_->size_bytes()) + box_bytes + table.bytes_per_entry();
 }
 
+Arena& Key::arena() const {
+  return database_->arena_;
+}
+
+const Gate& Key::gate() const {
+  return database_->gate_;
+}
+
 inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
   Table& table = *database_->table_;
   shape.stamped = true;
   if (entry_ != nullptr) {
+    if (!shape.timed_members) database_->forget_members(*entry_);
     entry_ = &table.reshape(*entry_, hash_, shape, kept_bytes);
   } else {
     entry_ = &table.insert(name_, hash_, shape);
@@ -35,7 +44,7 @@ inline void Key::report(Event event) const {
   database_->gate_.report_change(database_->index_, name_, event);
 }
 
-void Key::set_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline) {
+void Key::replace_with_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline) {
   shape(Shape::of_box(type, deadline)).put_box(std::move(box));
 }
 
@@ -47,7 +56,7 @@ void Key::set_string(std::string_view value, Deadline deadline, Event event) {
     shape(Shape::of_box(ValueType::String, deadline), entry_->value().size());
   } else {
     auto box = std::make_unique<BigString>(database_->arena_.slabs, value, value.size());
-    set_box(ValueType::String, std::move(box), deadline);
+    replace_with_box(ValueType::String, std::move(box), deadline);
   }
   report(event);
 }
@@ -61,7 +70,7 @@ char* Key::grow_string(size_t size) {
       return shape({size, deadline()}, old.size()).value_data();
     }
     auto box = std::make_unique<BigString>(database_->arena_.slabs, old, size);
-    set_box(ValueType::String, std::move(box), deadline());
+    replace_with_box(ValueType::String, std::move(box), deadline());
   }
   big_string().grow_to(std::max(size, old.size()));
   return big_string().data();
@@ -82,27 +91,80 @@ void Key::set_deadline(Deadline deadline) {
   report(deadline.is_set() ? "expire" : "persist");
 }
 
-void Key::erase(Event event) {
+void Key::remove() {
+  database_->forget_members(*entry_);
   database_->table_->erase(*entry_, hash_);
   entry_ = nullptr;
+}
+
+void Key::erase(Event event) {
+  remove();
   report(event);
 }
 
+// A boxed value moves with the bytes of its pointer.
+void Key::take_value_of(Key& source) {
+  copy_bytes(source.entry_->value(), shape(source.entry_->shape()).value_data());
+  if (is_boxed()) source.entry_->put_box(nullptr);
+  if (has_timed_members()) watch_members(Deadline::at(gate().now()));
+  source.remove();
+}
+
 void Key::move_to(Key& target, Event from_event, Event to_event) {
-  // A boxed value moves with the bytes of its pointer.
-  copy_bytes(entry_->value(), target.shape(entry_->shape()).value_data());
-  if (entry_->is_boxed()) entry_->put_box(nullptr);
-  erase(from_event);
+  target.take_value_of(*this);
+  report(from_event);
   target.report(to_event);
 }
 
 void Key::copy_to(Key& target) const {
-  if (entry_->is_boxed()) {
-    target.set_box(type(), entry_->box().clone(), deadline());
+  Entry& copy = target.shape(entry_->shape());
+  if (is_boxed()) {
+    copy.put_box(entry_->box().clone());
   } else {
-    copy_bytes(entry_->value(), target.shape(entry_->shape()).value_data());
+    copy_bytes(entry_->value(), copy.value_data());
   }
+  if (has_timed_members()) target.watch_members(Deadline::at(gate().now()));
   target.report("copy_to");
+}
+
+std::span<char> Key::edit_string(size_t min_size) {
+  const size_t old_size = string().size();
+  char* const data = grow_string(min_size);
+  if (min_size > old_size) std::fill(data + old_size, data + min_size, '\0');
+  return {data, std::max(min_size, old_size)};
+}
+
+char* Key::splice(ValueType type, size_t offset, size_t erased, size_t inserted) {
+  const size_t old_size = packed().size();
+  const Shape changed{.value_size = old_size - erased + inserted,
+                      .deadline = deadline(),
+                      .type = type,
+                      .timed_members = has_timed_members()};
+  if (entry_ == nullptr || inserted > erased) shape(changed, old_size);
+  char* const room = entry_->value_data() + offset;
+  if (inserted != erased) std::memmove(room + inserted, room + erased, old_size - offset - erased);
+  if (inserted < erased) shape(changed, changed.value_size);
+  return entry_->value_data() + offset;
+}
+
+void Key::set_box(ValueType type, std::unique_ptr<Box> box) {
+  Shape boxed = Shape::of_box(type, deadline());
+  boxed.timed_members = has_timed_members();
+  shape(boxed).put_box(std::move(box));
+}
+
+void Key::watch_members(Deadline deadline) {
+  if (!has_timed_members()) {
+    Shape timed = entry_->shape();
+    timed.timed_members = true;
+    shape(timed, timed.value_size);
+  }
+  database_->member_index_->watch(name_, deadline);
+}
+
+void Key::commit(Event event, bool is_empty) {
+  report(event);
+  if (is_empty) erase();
 }
 
 }  // namespace mayfly

@@ -10,7 +10,9 @@
 
 namespace mayfly {
 
+struct Arena;
 class Database;
+class Gate;
 
 // A name that has been through the gate, and the live entry that it has, if any. It lasts for one
 // command. Changing a key invalidates views of its value, and other Keys of the same name.
@@ -33,6 +35,18 @@ class Key {
     return entry_->is_boxed() ? big_string().view() : entry_->value();
   }
 
+  // A collection is either packed into its entry or boxed. A missing key reads as packed and empty.
+  bool is_boxed() const { return entry_ != nullptr && entry_->is_boxed(); }
+  std::string_view packed() const { return entry_ != nullptr ? entry_->value() : ""; }
+  template <class Contents>
+  Contents& box() const {
+    return static_cast<Contents&>(entry_->box());
+  }
+  bool has_timed_members() const { return entry_ != nullptr && entry_->has_timed_members(); }
+
+  Arena& arena() const;
+  const Gate& gate() const;
+
   // The rest need a key from Database::write(). Each reports its change.
 
   // Replaces whatever the key holds. `value` must not be a view of that.
@@ -49,17 +63,38 @@ class Key {
   void move_to(Key& target, Event from_event, Event to_event);
   void copy_to(Key& target) const;
 
+  // These change a value piece by piece, and create the key if need be. They keep its deadline and
+  // report nothing: the command calls commit() when it is done with the key.
+
+  // Pads the string with zeros to `min_size`, and returns all of it.
+  std::span<char> edit_string(size_t min_size);
+
+  // Replaces `erased` packed bytes with room for `inserted` ones, and returns that room.
+  char* splice(ValueType type, size_t offset, size_t erased, size_t inserted);
+
+  // Replaces the whole value.
+  void set_box(ValueType type, std::unique_ptr<Box> box);
+
+  // Makes sure that the collection is looked at again once `deadline` has passed.
+  void watch_members(Deadline deadline);
+
+  // Reports the change. A collection that it has left empty takes its key with it.
+  void commit(Event event, bool is_empty = false);
+
  private:
   friend class Database;
+  friend class Draft;
 
   Key(Database& database, std::string_view name, uint64_t hash, Entry* entry)
       : database_(&database), name_(name), hash_(hash), entry_(entry) {}
 
-  BigString& big_string() const { return static_cast<BigString&>(entry_->box()); }
+  BigString& big_string() const { return box<BigString>(); }
 
   // Creates the entry or reshapes it, as Table::reshape() does.
   Entry& shape(Shape shape, size_t kept_bytes = 0);
-  void set_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline);
+  void replace_with_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline);
+  void take_value_of(Key& source);
+  void remove();
   char* grow_string(size_t size);
   void report(Event event) const;
 

@@ -24,19 +24,32 @@ class Keyspace final : public ExpirySource {
   Gate& gate() { return gate_; }
   Arena& arena() { return arena_; }
   Prefetcher& prefetcher() { return prefetcher_; }
+  Database& drafts() { return drafts_; }  // For Draft.
 
-  size_t index_count() const override { return databases_.size(); }
-  Sample sample(size_t index, size_t count) override { return databases_[index].sample(count); }
-  Deadline earliest(size_t index) const override {
-    return databases_[index].table().expires().earliest();
+  // The databases' indexes of keys come first, and then their indexes of members.
+  size_t index_count() const override { return 2 * databases_.size(); }
+  Sample sample(size_t index, size_t count) override {
+    Database& database = databases_[index % databases_.size()];
+    return is_of_keys(index) ? database.sample(count) : database.sample_members(count);
   }
-  void sweep_step(size_t index) override { databases_[index].sweep_step(); }
+  Deadline earliest(size_t index) const override {
+    const Database& database = databases_[index % databases_.size()];
+    return is_of_keys(index) ? database.table().expires().earliest()
+                             : database.member_index().earliest();
+  }
+  void sweep_step(size_t index) override {
+    Database& database = databases_[index % databases_.size()];
+    is_of_keys(index) ? database.sweep_step() : database.sweep_members_step();
+  }
 
  private:
+  bool is_of_keys(size_t index) const { return index < databases_.size(); }
+
   Arena arena_;
   Gate gate_;
   Prefetcher prefetcher_{arena_};
   std::vector<Database> databases_;
+  Database drafts_{0, arena_, gate_, prefetcher_};
 };
 
 }  // namespace mayfly

@@ -20,9 +20,9 @@ void Prefetcher::run() {
   frees_ = arena_.slabs.free_count();
 
   std::array<Lookup*, kCapacity> unresolved;
-  std::span<Lookup*> open(unresolved.data(), size_);
-  for (size_t i = 0; i < size_; ++i) {
-    open[i] = &lookups_[i];
+  std::span<Lookup*> open(unresolved.data(), size_ - prefetched_);
+  for (size_t i = 0; i < open.size(); ++i) {
+    open[i] = &lookups_[prefetched_ + i];
     open[i]->probe = open[i]->table->start_probe(open[i]->hash());
     __builtin_prefetch(open[i]->probe.bucket);
   }
@@ -44,7 +44,8 @@ void Prefetcher::run() {
     open = open.first(still_open);
   }
 
-  const std::span<const Lookup> lookups(lookups_.data(), size_);
+  const std::span<const Lookup> lookups(lookups_.data() + prefetched_, size_ - prefetched_);
+  prefetched_ = size_;
   for (const Lookup& lookup : lookups) {
     if (lookup.candidate == nullptr) continue;
     touch(lookup.candidate);
@@ -55,6 +56,19 @@ void Prefetcher::run() {
     const size_t size = std::min(lookup.candidate->size_bytes(), kCacheLineBytes);
     touch(reinterpret_cast<const char*>(lookup.candidate) + size - 1);
   }
+}
+
+const Table* Prefetcher::follow(size_t index) const {
+  constexpr size_t kMaxBytes = 512;  // The processor follows a longer walk by itself.
+  if (index >= prefetched_) return nullptr;
+  const Entry* const entry = lookups_[index].candidate;
+  if (entry == nullptr) return nullptr;
+  if (entry->is_boxed()) return entry->box().member_table();
+  const std::string_view packed = entry->value().substr(0, kMaxBytes);
+  for (size_t left = packed.size(); left > 32; left -= std::min<size_t>(left, 64)) {
+    __builtin_prefetch(&packed[left - 1]);
+  }
+  return nullptr;
 }
 
 }  // namespace mayfly

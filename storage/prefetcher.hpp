@@ -44,8 +44,13 @@ class Prefetcher {
     lookup.candidate = nullptr;
   }
 
+  // Prefetches for the look-ups that have been added since it last ran.
   void run();
-  void clear() { size_ = 0; }
+  void clear() { size_ = prefetched_ = 0; }
+
+  // After run(), goes on into the collection that a look-up has found. It prefetches a packed one,
+  // and returns the table of a large one, in which members can be prefetched in turn.
+  const Table* follow(size_t index) const;
 
   // Says which look-up, by the order of adding, is likely to be the next that find() is asked for.
   void expect(size_t index) { expected_ = index; }
@@ -80,6 +85,7 @@ class Prefetcher {
   const Arena& arena_;
   uint64_t frees_ = 0;  // As of run(). While this stands, the candidates are still there.
   size_t size_ = 0;
+  size_t prefetched_ = 0;
   size_t expected_ = 0;
   std::array<Lookup, kCapacity> lookups_{};
 };

@@ -12,6 +12,7 @@ namespace {
 
 struct Parts {
   Clients& clients;
+  BlockedClients& blocked;
   const Clock& clock;
 };
 
@@ -23,6 +24,7 @@ int64_t seconds_between(SteadyTime from, SteadyTime to) {
 
 std::string flags_of(const Client& client) {
   std::string flags;
+  if (client.blocked) flags += 'b';
   if (client.state() == Client::State::Draining) flags += 'c';
   if (client.peer.is_unix) flags += 'U';
   if (client.no_evict) flags += 'e';
@@ -150,6 +152,23 @@ void kill(const Parts& parts, Call& call) {
   is_old_form ? call.reply.ok() : call.reply.integer(victims.size());
 }
 
+void unblock(const Parts& parts, Call& call) {
+  if (call.args.size() > 4) fail_subcommand(call.args[0], call.args[1]);
+  const bool with_error = call.args.size() == 4 && !is_keyword(call.args[3], "TIMEOUT");
+  if (with_error && !is_keyword(call.args[3], "ERROR")) {
+    fail("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+  }
+  Client* const client = parts.clients.find(to_integer(call.args[2]));
+  if (client == nullptr || !client->blocked) return call.reply.integer(0);
+  if (with_error) {
+    client->reply.error("UNBLOCKED client unblocked via CLIENT UNBLOCK");
+    parts.blocked.release(*client);
+  } else {
+    parts.blocked.time_out(*client);
+  }
+  call.reply.integer(1);
+}
+
 void getname(Call& call) {
   call.client.name.empty() ? call.reply.null() : call.reply.bulk(call.client.name);
 }
@@ -179,8 +198,9 @@ void set_switch(Call& call) {
 
 }  // namespace
 
-void add_client_commands(CommandTable& table, Clients& clients, const Clock& clock) {
-  const Parts parts{clients, clock};
+void add_client_commands(CommandTable& table, Clients& clients, BlockedClients& blocked,
+                         const Clock& clock) {
+  const Parts parts{clients, blocked, clock};
   // clang-format off
   table.add(Group::Connection, {
     {.name = "client", .arity = -2, .since = "2.4.0", .summary = "Manages connections."},
@@ -201,6 +221,10 @@ void add_client_commands(CommandTable& table, Clients& clients, const Clock& clo
                " | [MAXAGE seconds:integer]>...>",
      .summary = "Closes the connections that pass every filter.",
      .handler = std::bind_front(kill, parts)},
+    {.name = "client|unblock", .arity = -3, .flags = kOperator, .since = "5.0.0",
+     .syntax = "client-id:integer [<TIMEOUT | ERROR>]",
+     .summary = "Ends another connection's wait in a blocking command.",
+     .handler = std::bind_front(unblock, parts)},
     {.name = "client|getname", .arity = 2, .flags = kAboutClient, .since = "2.6.9",
      .summary = "Gives this connection's name.", .handler = getname},
     {.name = "client|setname", .arity = 3, .flags = kAboutClient, .tips = kOnAllNodes,

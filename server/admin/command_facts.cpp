@@ -55,7 +55,8 @@ KeyRange key_range_of(const Command& command) {
   KeyRange range;
   for (const KeySpec& spec : command.keys) {
     const int last = spec.last < 0 ? spec.last : spec.first + spec.last;
-    if (spec.counted || (range.first != 0 && (spec.step != 1 || spec.first != range.last + 1))) {
+    if (spec.kind != KeySpec::Kind::Range ||
+        (range.first != 0 && (spec.step != 1 || spec.first != range.last + 1))) {
       range.is_partial = true;
     } else if (range.first == 0) {
       range = {spec.first, last, spec.step, range.is_partial};
@@ -77,17 +78,26 @@ void reply_key_spec(ReplyWriter& reply, const KeySpec& spec) {
   reply.map(3);
   reply.bulk("flags");
   reply_key_flags(reply, spec.flags);
-  begin_step(reply, "begin_search", "index", 1);
-  reply.field("index", spec.first);
-  begin_step(reply, "find_keys", spec.counted ? "keynum" : "range", 3);
-  if (spec.counted) {
+  if (spec.kind == KeySpec::Kind::Unknown) {
+    begin_step(reply, "begin_search", "unknown", 0);
+    return begin_step(reply, "find_keys", "unknown", 0);
+  }
+
+  const bool has_keyword = spec.kind == KeySpec::Kind::Keyword;
+  begin_step(reply, "begin_search", has_keyword ? "keyword" : "index", has_keyword ? 2 : 1);
+  if (has_keyword) reply.bulks("keyword", spec.keyword);
+  reply.field(has_keyword ? "startfrom" : "index", spec.first);
+
+  if (spec.kind == KeySpec::Kind::Counted) {
+    begin_step(reply, "find_keys", "keynum", 3);
     reply.field("keynumidx", 0);
     reply.field("firstkey", 1);
     reply.field("keystep", spec.step);
   } else {
+    begin_step(reply, "find_keys", "range", 3);
     reply.field("lastkey", spec.last);
     reply.field("keystep", spec.step);
-    reply.field("limit", 0);
+    reply.field("limit", has_keyword && spec.last < 0 ? 2 : 0);
   }
 }
 

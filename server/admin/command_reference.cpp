@@ -18,8 +18,18 @@ Every command that Mayfly has. Each answers as it does in Redis 8.8, but for the
 )";
 
 constexpr std::pair<Group, std::string_view> kHeadings[] = {
-    {Group::String, "Strings"},         {Group::Generic, "Keys and expiry"},
-    {Group::Connection, "Connections"}, {Group::Server, "Server"},
+    {Group::String, "Strings"},
+    {Group::Hash, "Hashes"},
+    {Group::List, "Lists"},
+    {Group::Set, "Sets"},
+    {Group::SortedSet, "Sorted sets"},
+    {Group::Stream, "Streams"},
+    {Group::Bitmap, "Bitmaps"},
+    {Group::HyperLogLog, "HyperLogLog"},
+    {Group::Geo, "Geospatial"},
+    {Group::Generic, "Keys and expiry"},
+    {Group::Connection, "Connections"},
+    {Group::Server, "Server"},
     {Group::Cluster, "Cluster"},
 };
 

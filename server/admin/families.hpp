@@ -5,6 +5,7 @@
 #include <string>
 
 #include "conf/configuration.hpp"
+#include "server/blocked_clients.hpp"
 #include "server/clients.hpp"
 #include "server/cron.hpp"
 #include "server/dispatch/command_table.hpp"
@@ -29,6 +30,7 @@ struct InfoParts {
   const CommandTable& commands;
   Keyspace& keyspace;
   Clients& clients;
+  const BlockedClients& blocked;
   const Cron& cron;
   const MemoryKeeper& memory;
   const ServerStats& stats;
@@ -36,7 +38,8 @@ struct InfoParts {
   SteadyTime started_at;
 };
 
-void add_client_commands(CommandTable& table, Clients& clients, const Clock& clock);
+void add_client_commands(CommandTable& table, Clients& clients, BlockedClients& blocked,
+                         const Clock& clock);
 void add_command_commands(CommandTable& table);
 void add_config_commands(CommandTable& table, const ConfigParts& parts);
 void add_connection_commands(CommandTable& table, ServerStats& stats);

@@ -81,7 +81,9 @@ void write_clients(const InfoParts& parts, InfoText& info) {
   info.add("maxclients", parts.configuration.settings().maxclients);
   info.add("client_recent_max_input_buffer", largest_input);
   info.add("client_recent_max_output_buffer", largest_output);
-  info.add("blocked_clients", 0);
+  info.add("blocked_clients", parts.blocked.size());
+  info.add("clients_in_timeout_table", parts.blocked.timeout_count());
+  info.add("total_blocking_keys", parts.blocked.key_count());
 }
 
 void write_memory(const InfoParts& parts, InfoText& info) {
@@ -125,6 +127,9 @@ void write_expiry_stats(const InfoParts& parts, InfoText& info) {
   const uint64_t lazy = keys.reclaimed_by(Reclaimer::Lazy);
   const uint64_t sampled = keys.reclaimed_by(Reclaimer::Sampled);
   const uint64_t swept = keys.reclaimed_by(Reclaimer::Sweep);
+  const auto [lazy_members, sampled_members, swept_members] = keys.members_reclaimed;
+  info.add("expired_subkeys", lazy_members + sampled_members + swept_members);
+  info.add("expired_subkeys_active", sampled_members + swept_members);
   info.add("expired_keys", lazy + sampled + swept);
   info.add("expired_keys_active", sampled + swept);
   info.add("expired_stale_perc", 100 * cycle.dead_share);
@@ -219,8 +224,9 @@ void write_keyspace(const InfoParts& parts, InfoText& info) {
     const Table& table = database.table();
     if (table.size() == 0) continue;
     info.add(fmt::format("db{}", database.index()),
-             fmt::format("keys={},expires={},avg_ttl={},subexpiry=0", table.size(),
-                         table.expires().size(), database.average_ttl().count()));
+             fmt::format("keys={},expires={},avg_ttl={},subexpiry={}", table.size(),
+                         table.expires().size(), database.average_ttl().count(),
+                         database.member_index().size()));
   }
 }
 

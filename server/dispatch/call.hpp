@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "protocol/reply_writer.hpp"
+#include "server/blocked_clients.hpp"
 #include "server/dispatch/command.hpp"
 #include "server/dispatch/command_error.hpp"
 #include "server/effects.hpp"
@@ -10,7 +11,6 @@
 
 namespace mayfly {
 
-class Client;
 struct Settings;
 
 // One execution of a command: all that a data command may use. A command that needs more of the
@@ -18,7 +18,8 @@ struct Settings;
 class Call {
  public:
   Call(const Command& called, Arguments arguments, Client& caller, ReplyWriter& writer,
-       Keyspace& all_data, Database& selected, const Settings& in_force, Effects& effects)
+       Keyspace& all_data, Database& selected, const Settings& in_force, Effects& effects,
+       BlockedClients& blocked)
       : command(called),
         args(arguments),
         client(caller),
@@ -26,7 +27,8 @@ class Call {
         keyspace(all_data),
         database(selected),
         settings(in_force),
-        effects_(effects) {}
+        effects_(effects),
+        blocked_(blocked) {}
 
   const Command& command;
   const Arguments args;  // args[0] is the command's name. Their number fits its arity.
@@ -67,8 +69,12 @@ class Call {
 
   bool has_own_effects() const { return has_own_effects_; }
 
+  // Stands in for the reply: the command will run again, or time out.
+  void block(const Wait& wait) { blocked_.block(client, wait, args); }
+
  private:
   Effects& effects_;
+  BlockedClients& blocked_;
   bool has_own_effects_ = false;
 };
 

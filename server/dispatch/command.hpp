@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "expire/histogram.hpp"
-#include "protocol/numbers.hpp"
-#include "protocol/request_parser.hpp"
+#include "server/dispatch/key_spec.hpp"
 
 namespace mayfly {
 
@@ -98,50 +97,12 @@ enum class Group : uint8_t {
   Cluster,
 };
 
-// What a command does to a key, in the terms of Redis's key specifications.
-using KeyFlags = uint16_t;
-inline constexpr KeyFlags kRO = 1 << 0;
-inline constexpr KeyFlags kRW = 1 << 1;
-inline constexpr KeyFlags kOW = 1 << 2;
-inline constexpr KeyFlags kRM = 1 << 3;
-inline constexpr KeyFlags kAccess = 1 << 4;
-inline constexpr KeyFlags kUpdate = 1 << 5;
-inline constexpr KeyFlags kInsert = 1 << 6;
-inline constexpr KeyFlags kDelete = 1 << 7;
-inline constexpr KeyFlags kVariableFlags = 1 << 8;
-
-// Where some of a command's keys are.
-struct KeySpec {
-  KeyFlags flags = 0;
-  int first = 0;  // The index of the first key, or of their count if `counted`.
-  int last = 0;   // Relative to `first`, or if negative, to the end.
+// The arguments that name members of the first key's collection, from `first` to the end. A
+// negative `first` counts from there. It is only a hint for prefetching.
+struct MemberSpec {
+  int first = 0;
   int step = 1;
-  bool counted = false;
-
-  // With kVariableFlags: the flags that one request has need of.
-  KeyFlags (*flags_for)(Arguments arguments) = nullptr;
-
-  struct Positions {
-    size_t begin = 0;
-    size_t end = 0;
-  };
-
-  // Nothing, if the arguments do not hold the keys that they announce.
-  Positions locate(Arguments arguments) const;
 };
-
-constexpr KeySpec key_at(int index, KeyFlags flags) {
-  return {flags, index};
-}
-constexpr KeySpec key_at(int index, KeyFlags at_most, KeyFlags (*flags_for)(Arguments)) {
-  return {static_cast<KeyFlags>(at_most | kVariableFlags), index, 0, 1, false, flags_for};
-}
-constexpr KeySpec key_range(int first, int last, KeyFlags flags, int step = 1) {
-  return {flags, first, last, step};
-}
-constexpr KeySpec counted_keys(int count_index, KeyFlags flags, int step = 1) {
-  return {flags, count_index, 0, step, true};
-}
 
 // The tips that many commands give to cluster clients and proxies.
 inline constexpr std::string_view kVaryingOutput = "nondeterministic_output";
@@ -162,6 +123,7 @@ struct CommandRow {
   // Those that neither the group nor the flags imply.
   Categories categories;
   std::vector<KeySpec> keys;
+  MemberSpec members;
 
   // Apart by spaces, such as "request_policy:multi_shard response_policy:agg_sum".
   std::string_view tips;
@@ -214,17 +176,5 @@ struct Command : CommandRow {
     }
   }
 };
-
-inline KeySpec::Positions KeySpec::locate(Arguments arguments) const {
-  const auto size = static_cast<int64_t>(arguments.size());
-  int64_t begin = first;
-  int64_t end = (last < 0 ? size : begin) + last + 1;
-  if (counted && begin < size) {
-    const int64_t count = parse_integer(arguments[begin++]).value_or(0);
-    end = count > 0 && count <= size ? begin + (count - 1) * step + 1 : begin;
-  }
-  if (end > size) return {};
-  return {static_cast<size_t>(begin), static_cast<size_t>(end)};
-}
 
 }  // namespace mayfly

@@ -35,13 +35,13 @@ SteadyTime Dispatcher::read_clock() {
   return wall_read_at_ = last_reading_ = parts_.clock.steady();
 }
 
-inline void Dispatcher::execute(Client& client, Command& command, Arguments arguments) {
+inline void Dispatcher::run_handler(Client& client, Command& command, Arguments arguments) {
   Keyspace& keyspace = parts_.keyspace;
   const size_t database = client.database;
   const uint64_t changes_before = keyspace.gate().change_count();
   keyspace.gate().set_touching(!client.no_touch);
   Call call(command, arguments, client, client.reply, keyspace, keyspace.database(database),
-            parts_.settings, parts_.effects);
+            parts_.settings, parts_.effects, parts_.blocked);
   try {
     command.handler(call);
   } catch (const CommandError& error) {
@@ -52,6 +52,17 @@ inline void Dispatcher::execute(Client& client, Command& command, Arguments argu
       keyspace.gate().change_count() != changes_before) {
     parts_.effects.record(database, arguments);
   }
+}
+
+void Dispatcher::retry_blocked() {
+  parts_.blocked.serve_ready_keys([&](Client& client, Arguments arguments) {
+    run_handler(client, *parts_.commands.resolve(arguments), arguments);
+  });
+  read_clock();
+}
+
+inline void Dispatcher::execute(Client& client, Command& command, Arguments arguments) {
+  run_handler(client, command, arguments);
   ++command.stats.calls;
   ++client.commands;
   ++parts_.stats.commands_processed;

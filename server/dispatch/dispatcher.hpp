@@ -22,6 +22,7 @@ class Dispatcher {
     Keyspace& keyspace;
     Effects& effects;
     Clients& clients;
+    BlockedClients& blocked;
     Slowlog& slowlog;
     ServerStats& stats;
   };
@@ -38,11 +39,21 @@ class Dispatcher {
   // `command` is what the table resolved `arguments` to, and `size` the request's length in bytes.
   void dispatch(Client& client, Command* command, Arguments arguments, size_t size);
 
+  // Runs again the commands of blocked clients whose keys have changed. It is due after anything
+  // that may change a key.
+  void serve_blocked() {
+    if (parts_.blocked.has_ready_keys()) [[unlikely]] {
+      retry_blocked();
+    }
+  }
+
   // Writes an error reply, and counts it.
   void reply_error(Client& client, std::string_view message);
 
  private:
   void refuse(Client& client, Command* command, Arguments arguments);
+  void retry_blocked();
+  void run_handler(Client& client, Command& command, Arguments arguments);
   void execute(Client& client, Command& command, Arguments arguments);
   void execute_timed(Client& client, Command& command, Arguments arguments, uint64_t weight);
   void account(const Client& client, Command& command, Arguments arguments, uint64_t weight);

@@ -29,6 +29,7 @@ Pipeline::Outcome Pipeline::serve(Client& client) {
 Pipeline::Outcome Pipeline::run_batches(Client& client) {
   OutputBuffer& output = client.reply.buffer();
   const SteadyTime yield_at = client.active_at + kClientShare;
+  if (client.blocked) return Outcome::Blocked;
   while (client.is_open() && !client.input.unread().empty()) {
     const size_t backlog_limit = parts_.clients.reply_backlog_limit(client);
     if (output.size() >= backlog_limit) return Outcome::Stalled;
@@ -43,9 +44,11 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
         dispatcher_.dispatch(client, request.command,
                              arguments.subspan(request.first_argument, request.argument_count),
                              request.size);
+        dispatcher_.serve_blocked();
       }
       client.input.consume(request.size);
       if (!client.is_open() || output.overflowed()) return Outcome::Drained;
+      if (client.blocked) return Outcome::Blocked;
       if (dispatcher_.last_reading() > yield_at) return Outcome::Yielded;
       if (output.size() >= backlog_limit) break;
     }
@@ -64,6 +67,7 @@ void Pipeline::parse_batch(Client& client) {
 
   std::string_view input = client.input.unread();
   ParseProgress later_progress;
+  bool names_members = false;
   while (!input.empty() && batch_.size() < kBatchRequests && !prefetcher_.is_full()) {
     const size_t first = arguments_.views.size();
     const auto [status, size] =
@@ -80,6 +84,24 @@ void Pipeline::parse_batch(Client& client) {
     request.size = size;
     request.first_lookup = prefetcher_.size();
     request.command = resolve_and_prefetch(table, first);
+    names_members |= request.command != nullptr && request.command->members.first != 0;
+  }
+  prefetcher_.run();
+  if (names_members) prefetch_members();
+}
+
+void Pipeline::prefetch_members() {
+  for (const Request& request : batch_) {
+    if (request.command == nullptr || request.command->members.first == 0) continue;
+    const Table* const table = prefetcher_.follow(request.first_lookup);
+    if (table == nullptr) continue;
+    const auto [first, step] = request.command->members;
+    const size_t count = request.argument_count;
+    for (size_t index = first > 0 ? first : count + first; index < count && !prefetcher_.is_full();
+         index += step) {
+      prefetcher_.add(*table, arguments_.views[request.first_argument + index],
+                      request.command->has(kWrite));
+    }
   }
   prefetcher_.run();
 }

@@ -19,6 +19,7 @@ class Pipeline {
     Drained,  // No whole request is left, or the client is closing.
     Yielded,  // It has had its share of this turn, and should be served again in the next.
     Stalled,  // It has to read some of its replies first.
+    Blocked,  // Its last request waits for a key. It is woken when that is over.
   };
 
   explicit Pipeline(Dispatcher& dispatcher) : parts_(dispatcher.parts()), dispatcher_(dispatcher) {}
@@ -42,6 +43,7 @@ class Pipeline {
   Outcome run_batches(Client& client);
   void parse_batch(Client& client);
   Command* resolve_and_prefetch(const Table& table, size_t first_argument);
+  void prefetch_members();
   RequestLimits limits_of(const Client& client) const;
   const Table& table_of(const Client& client) const;
   void reject_input(Client& client, RequestParser::Status status);

@@ -34,6 +34,12 @@ void Connection::serve() {
   outcome_ = parts_.pipeline.serve(*client_);
   served_this_turn_ = true;
   has_small_request_ = false;
+  abandon_if_blocked();
+}
+
+// Nothing may be taken from a key for a client that is probably not there to receive it.
+void Connection::abandon_if_blocked() {
+  if (input_ended_ && client_->blocked) client_->close_after_reply();
 }
 
 void Connection::resume() {
@@ -92,6 +98,7 @@ void Connection::listen() {
   const bool has_room = client_->reply.buffer().empty();
   if (outcome_ == Pipeline::Outcome::Yielded) return wake();
   if (outcome_ == Pipeline::Outcome::Stalled && has_room) wake();
+  if (outcome_ == Pipeline::Outcome::Blocked && !client_->blocked) wake();
 
   // A stalled client is still read, since it may not look at its replies until it has sent all.
   if (!reading_ && !input_ended_) return read();
@@ -119,6 +126,7 @@ void Connection::on_read(const asio::error_code& error, size_t count) {
   if (client_ == nullptr || error == asio::error::operation_aborted) return;
   if (error == asio::error::eof) {
     input_ended_ = true;
+    abandon_if_blocked();
   } else if (error) {
     client_->close();
   } else {

@@ -45,6 +45,7 @@ class Connection final : private Transport {
  private:
   void wake() override;
   void serve();
+  void abandon_if_blocked();
   void read();
   void on_read(const asio::error_code& error, size_t count);
   void write();

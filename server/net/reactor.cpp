@@ -18,6 +18,8 @@ class Reactor::Loop {
  public:
   Loop(Engine& engine, const Settings& settings, const Clock& clock)
       : cron_(engine.cron),
+        blocked_(engine.blocked),
+        dispatcher_(engine.dispatcher),
         settings_(settings),
         parts_{clock, engine.clients, engine.pipeline, engine.stats, agenda_},
         listeners_(context_, settings, [this](Socket socket, Peer peer) {
@@ -59,6 +61,8 @@ class Reactor::Loop {
       agenda_[i]->resume();
     }
     if (cron_.has_work()) cron_.run_slice();
+    dispatcher_.serve_blocked();
+    if (const auto timeout = blocked_.next_timeout()) set_alarm(*timeout);
 
     current_.swap(agenda_);
     for (Connection* connection : current_) connection->send();
@@ -78,6 +82,17 @@ class Reactor::Loop {
     if (count > 1) parts_.pipeline.anticipate({clients.data(), count});
   }
 
+  // Timeouts do not wait for a tick. An alarm that proves needless is cheaper left than moved.
+  void set_alarm(SteadyTime time) {
+    if (time >= alarm_time_) return;
+    alarm_.expires_at(alarm_time_ = time);
+    alarm_.async_wait([this](const asio::error_code& error) {
+      if (error) return;
+      alarm_time_ = SteadyTime::max();
+      blocked_.enforce_timeouts();
+    });
+  }
+
   // Ticks keep their rhythm, but those that a stall has missed are not made up for.
   void schedule_tick(SteadyTime previous) {
     timer_.expires_at(std::max(previous + cron_.tick_period(), parts_.clock.steady()));
@@ -90,9 +105,13 @@ class Reactor::Loop {
   }
 
   Cron& cron_;
+  BlockedClients& blocked_;
+  Dispatcher& dispatcher_;
   const Settings& settings_;
   asio::io_context context_{ASIO_CONCURRENCY_HINT_UNSAFE};  // No other thread ever touches it.
   asio::steady_timer timer_{context_};
+  asio::steady_timer alarm_{context_};
+  SteadyTime alarm_time_ = SteadyTime::max();
   asio::signal_set signals_{context_, SIGTERM, SIGINT};
   std::vector<Connection*> agenda_;  // To be attended to at the end of this turn.
   std::vector<Connection*> current_;

@@ -115,9 +115,15 @@ int64_t TestEngine::statistic(std::string_view name) {
   return std::stoll(info_field(run("INFO"), name));
 }
 
+void TestEngine::advance(Duration duration) {
+  clock.advance(duration);
+  engine_->blocked.enforce_timeouts();
+}
+
 void TestEngine::tick() {
   engine_->cron.server_cron();
   while (engine_->cron.has_work()) engine_->cron.run_slice();
+  engine_->dispatcher.serve_blocked();
 }
 
 void TestEngine::run_for(Duration duration) {

@@ -93,8 +93,8 @@ class TestEngine {
   // A number from INFO.
   int64_t statistic(std::string_view name);
 
-  // Lets time pass without any background work.
-  void advance(Duration duration) { clock.advance(duration); }
+  // Lets time pass without any background work, but for the timeouts of blocked clients.
+  void advance(Duration duration);
 
   // One serverCron tick, and then slices until no work is left.
   void tick();

@@ -1,0 +1,15 @@
+// How blocking commands say how long they will wait. Zero is for ever, and gives no duration.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "server/dispatch/call.hpp"
+
+namespace mayfly {
+
+// Seconds may have a fraction, which is rounded up to a millisecond.
+std::optional<Duration> to_timeout_in_seconds(const Call& call, std::string_view text);
+std::optional<Duration> to_timeout_in_milliseconds(const Call& call, std::string_view text);
+
+}  // namespace mayfly

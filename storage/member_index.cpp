@@ -1,0 +1,42 @@
+#include "storage/member_index.hpp"
+
+namespace mayfly {
+
+void MemberIndex::watch(std::string_view name, Deadline deadline) {
+  const uint64_t hash = names_.hash(name);
+  if (Entry* const entry = names_.find(name, hash); entry == nullptr) {
+    names_.insert(name, hash, {.deadline = deadline});
+  } else if (deadline < entry->deadline()) {
+    names_.reshape(*entry, hash, {.deadline = deadline}, 0);
+  }
+}
+
+void MemberIndex::forget(std::string_view name) {
+  const uint64_t hash = names_.hash(name);
+  if (Entry* const entry = names_.find(name, hash)) names_.erase(*entry, hash);
+}
+
+std::optional<std::string> MemberIndex::draw_due(WallTime now) {
+  if (!due_.empty() || names_.size() == 0) return take_swept();
+  const Entry& entry = names_.random_expiring_entry();
+  if (!entry.deadline().has_passed(now)) return std::nullopt;
+  std::string name(entry.key());
+  forget(name);
+  return name;
+}
+
+std::optional<std::string> MemberIndex::next_due(WallTime now) {
+  if (due_.empty() && earliest().has_passed(now)) {
+    names_.sweep(now, [&](const Entry& entry) { due_.emplace_back(entry.key()); });
+  }
+  return take_swept();
+}
+
+std::optional<std::string> MemberIndex::take_swept() {
+  if (due_.empty()) return std::nullopt;
+  std::string name = std::move(due_.back());
+  due_.pop_back();
+  return name;
+}
+
+}  // namespace mayfly

@@ -1,0 +1,300 @@
+#include "storage/types/members.hpp"
+
+#include <unordered_set>
+
+#include "storage/gate.hpp"
+#include "storage/table.hpp"
+#include "storage/types/packed.hpp"
+#include "storage/types/picks.hpp"
+
+namespace mayfly {
+namespace {
+
+// Commands keep the deadlines of members below 2^48.
+constexpr size_t kPackedDeadlineBytes = 6;
+
+Member member_of(const Entry& entry) {
+  return {entry.key(), entry.value(), entry.deadline()};
+}
+
+class MemberTable final : public Box {
+ public:
+  explicit MemberTable(Arena& arena) : table(arena), arena_(arena) {}
+
+  void add(const Member& member) {
+    Entry& entry =
+        table.insert(member.name, table.hash(member.name), {member.value.size(), member.deadline});
+    copy_bytes(member.value, entry.value_data());
+  }
+
+  std::unique_ptr<Box> clone() const override {
+    auto copy = std::make_unique<MemberTable>(arena_);
+    table.for_each([&](const Entry& entry) { copy->add(member_of(entry)); });
+    return copy;
+  }
+
+  size_t memory_bytes() const override {
+    return sizeof *this + table.entry_bytes() + table.structure_bytes() +
+           table.expires().memory_bytes();
+  }
+  std::string_view encoding() const override { return "hashtable"; }
+  const Table* member_table() const override { return &table; }
+  uint64_t compact(uint64_t cursor) override {
+    return table.compact(cursor % Table::kCursorLimit, [](const Entry& /*moved*/) {});
+  }
+  bool release_some() override { return table.release_some(); }
+
+  Table table;
+
+ private:
+  Arena& arena_;
+};
+
+}  // namespace
+
+// Which items make up a packed member.
+struct Members::Packing {
+  bool has_value;
+  bool has_deadline;
+
+  size_t size_of(const Member& member) const {
+    return packed_size(member.name) + (has_value ? packed_size(member.value) : 0) +
+           (has_deadline ? 1 : 0) + (member.deadline.is_set() ? kPackedDeadlineBytes : 0);
+  }
+
+  char* write(char* out, const Member& member) const {
+    out = write_packed(out, member.name);
+    if (has_value) out = write_packed(out, member.value);
+    if (!has_deadline) return out;
+    const uint64_t bits = member.deadline.bits();
+    return write_packed(out, {reinterpret_cast<const char*>(&bits),
+                              member.deadline.is_set() ? kPackedDeadlineBytes : 0});
+  }
+
+  Member read(PackedReader& reader) const {
+    Member member{.name = reader.item()};
+    if (has_value) member.value = reader.item();
+    if (const std::string_view bytes = has_deadline ? reader.item() : ""; !bytes.empty()) {
+      member.deadline = Deadline::from_bits(load<uint32_t>(bytes.data()) |
+                                            uint64_t{load<uint16_t>(&bytes[4])} << 32);
+    }
+    return member;
+  }
+};
+
+inline Table& Members::table() const {
+  return key_.box<MemberTable>().table;
+}
+
+inline Members::Packing Members::packing() const {
+  return {type_ == ValueType::Hash, key_.has_timed_members()};
+}
+
+inline bool Members::is_dead(Deadline deadline) const {
+  return deadline.is_set() && key_.gate().is_dead(deadline);
+}
+
+// Dead members too.
+template <class Visit>
+void Members::for_each_packed(Visit visit) const {
+  const Packing form = packing();
+  for (PackedReader reader(key_.packed()); !reader.done();) visit(form.read(reader));
+}
+
+bool Members::empty() const {
+  return key_.is_boxed() ? table().size() == 0 : key_.packed().empty();
+}
+
+size_t Members::stored_count() const {
+  if (key_.is_boxed()) return table().size();
+  size_t count = 0;
+  for_each_packed([&](const Member& /*member*/) { ++count; });
+  return count;
+}
+
+size_t Members::size() const {
+  if (!holds_dead_members()) return stored_count();
+  size_t count = 0;
+  for_each([&](const Member& /*member*/) { ++count; });
+  return count;
+}
+
+size_t Members::quick_size() const {
+  return key_.gate().mode() == ExpiryMode::Hide ? size() : stored_count();
+}
+
+bool Members::has_live_member() const {
+  const bool is_too_large_to_check = key_.is_boxed() && table().size() > kReclaimedAtOnce &&
+                                     key_.gate().mode() != ExpiryMode::Hide;
+  if (is_too_large_to_check || !holds_dead_members()) return true;
+  bool found = false;
+  uint64_t cursor = 0;
+  do cursor = scan(cursor, 1, [&](const Member& /*member*/) { found = true; });
+  while (!found && cursor != 0);
+  return found;
+}
+
+Deadline Members::earliest() const {
+  if (!key_.has_timed_members()) return Deadline::never();
+  if (key_.is_boxed()) return table().expires().earliest();
+  Deadline earliest;
+  for_each_packed([&](const Member& member) { earliest = std::min(earliest, member.deadline); });
+  return earliest;
+}
+
+Members::Slot Members::find(std::string_view name) const {
+  Slot slot;
+  slot.name = name;
+  const auto fill_in = [&](const Member& member) {
+    if (is_dead(member.deadline)) return;
+    slot.value = member.value;
+    slot.deadline = member.deadline;
+    slot.is_live_ = true;
+  };
+  if (key_.is_boxed()) {
+    slot.hash_ = table().hash(name);
+    slot.entry_ = table().find(name, slot.hash_);
+    if (slot.entry_ != nullptr) fill_in(member_of(*slot.entry_));
+    return slot;
+  }
+
+  const std::string_view bytes = key_.packed();
+  const Packing form = packing();
+  size_t rank = 0;
+  for (PackedReader reader(bytes); !reader.done(); ++rank) {
+    const char* const start = reader.position();
+    if (const Member member = form.read(reader); same_bytes(member.name, name)) {
+      slot.offset_ = start - bytes.data();
+      slot.bytes_ = reader.position() - start;
+      fill_in(member);
+      return slot;
+    }
+  }
+  slot.offset_ = bytes.size();
+  slot.rank_ = rank;
+  return slot;
+}
+
+void Members::put(Slot slot, std::string_view value, Deadline deadline) {
+  const Member member{slot.name, value, deadline};
+  const bool is_sooner =
+      deadline < slot.deadline && !(key_.is_boxed() && table().expires().earliest() <= deadline);
+  if (key_.is_boxed() || !put_packed(slot, member)) put_in_table(slot, member);
+  if (is_sooner) key_.watch_members(key_.is_boxed() ? table().expires().earliest() : deadline);
+}
+
+// Returns false, and leaves a table, if the member does not fit.
+bool Members::put_packed(Slot& slot, const Member& member) {
+  Packing form = packing();
+  if (member.deadline.is_set() && !form.has_deadline) {
+    form.has_deadline = true;
+    repack(form, [](const Member& /*member*/) { return true; });
+    key_.watch_members(member.deadline);
+    slot = find(member.name);
+  }
+  const size_t bytes = form.size_of(member);
+  if (slot.rank_ >= kMaxPackedCount ||
+      key_.packed().size() - slot.bytes_ + bytes > kMaxPackedBytes) {
+    move_to_table();
+    slot = find(member.name);
+    return false;
+  }
+  form.write(key_.splice(type_, slot.offset_, slot.bytes_, bytes), member);
+  return true;
+}
+
+void Members::put_in_table(const Slot& slot, const Member& member) {
+  const Shape shape{member.value.size(), member.deadline};
+  if (slot.entry_ != nullptr && member.value.data() == slot.entry_->value().data()) {
+    table().reshape(*slot.entry_, slot.hash_, shape, shape.value_size);
+    return;
+  }
+  Entry& entry = slot.entry_ != nullptr ? table().reshape(*slot.entry_, slot.hash_, shape, 0)
+                                        : table().insert(member.name, slot.hash_, shape);
+  copy_bytes(member.value, entry.value_data());
+}
+
+// A table keeps the value where it is, but packed bytes move from under their views.
+void Members::set_deadline(const Slot& slot, Deadline deadline) {
+  key_.is_boxed() ? put(slot, slot.value, deadline) : put(slot, std::string(slot.value), deadline);
+}
+
+bool Members::erase(const Slot& slot) {
+  if (slot.entry_ != nullptr) table().erase(*slot.entry_, slot.hash_);
+  if (slot.bytes_ > 0) key_.splice(type_, slot.offset_, slot.bytes_, 0);
+  return slot.is_live_;
+}
+
+void Members::for_each(Visitor visit) const {
+  const auto visit_live = [&](const Member& member) {
+    if (!is_dead(member.deadline)) visit(member);
+  };
+  if (!key_.is_boxed()) return for_each_packed(visit_live);
+  table().for_each([&](const Entry& entry) { visit_live(member_of(entry)); });
+}
+
+uint64_t Members::scan(uint64_t cursor, size_t count, Visitor visit) const {
+  if (!key_.is_boxed()) {
+    for_each(visit);
+    return 0;
+  }
+  return table().scan(cursor, count, [&](const Entry& entry) {
+    if (!is_dead(entry.deadline())) visit(member_of(entry));
+  });
+}
+
+// A table has no ranks, but draws fairly. Only a large share of it is better picked from a list.
+void Members::pick(int64_t count, Visitor visit) const {
+  const size_t stored = stored_count();
+  const size_t picks = picks_among(stored, count);
+  if (!key_.is_boxed() || picks > stored / 4 || holds_dead_members()) {
+    std::vector<Member> all;
+    all.reserve(stored);
+    for_each([&](const Member& member) { all.push_back(member); });
+    return pick_ranks(key_.arena().random, all.size(), count, [&](size_t i) { visit(all[i]); });
+  }
+
+  std::unordered_set<const Entry*> seen;
+  for (size_t picked = 0; picked < picks;) {
+    const Entry& entry = table().random_entry();
+    if (count > 1 && !seen.insert(&entry).second) continue;
+    visit(member_of(entry));
+    ++picked;
+  }
+}
+
+std::vector<std::string> Members::reclaim_some() {
+  std::vector<std::string> names;
+  if (key_.is_boxed()) {
+    constexpr size_t kCostOfSegment = 16;  // In members, when it has none to free.
+    for (size_t cost = 0; cost + names.size() < kReclaimedAtOnce && holds_dead_members();
+         cost += kCostOfSegment) {
+      table().sweep(key_.gate().now(),
+                    [&](const Entry& entry) { names.emplace_back(entry.key()); });
+    }
+  } else if (holds_dead_members()) {
+    repack(packing(), [&](const Member& member) {
+      if (is_dead(member.deadline)) names.emplace_back(member.name);
+      return !is_dead(member.deadline);
+    });
+  }
+  return names;
+}
+
+void Members::repack(const Packing& packing, FunctionRef<bool(const Member&)> keep) {
+  std::string bytes(key_.packed().size() + kMaxPackedCount, '\0');
+  char* end = bytes.data();
+  for_each_packed([&](const Member& member) {
+    if (keep(member)) end = packing.write(end, member);
+  });
+  bytes.resize(end - bytes.data());
+  copy_bytes(bytes, key_.splice(type_, 0, key_.packed().size(), bytes.size()));
+}
+
+void Members::move_to_table() {
+  auto box = std::make_unique<MemberTable>(key_.arena());
+  for_each_packed([&](const Member& member) { box->add(member); });
+  key_.set_box(type_, std::move(box));
+}
+
+}  // namespace mayfly

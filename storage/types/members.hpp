@@ -1,0 +1,104 @@
+// A hash or a set: members that are found by name, each perhaps with a value and a deadline.
+//
+// A small one is packed into its entry, in the order of arrival. Each member is its name, then in a
+// hash its value, and then, if any member has ever had a deadline, that deadline or an empty item.
+// A large one is a Table like a database's, with the same index of deadlines, and it stays one.
+//
+// The gate frees dead members on the way in, but only so many, and on a replica none. So nothing
+// here shows a dead member, and a write that names one replaces it as if it were not there. Since a
+// replay does see it, such a write's effect must not depend on whether it was there.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/function_ref.hpp"
+#include "storage/key.hpp"
+
+namespace mayfly {
+
+struct Member {
+  std::string_view name;
+  std::string_view value;
+  Deadline deadline;
+};
+
+// A view of a key that is missing or has the given type. Changes report nothing, and invalidate all
+// slots and views.
+class Members {
+ public:
+  using Visitor = FunctionRef<void(const Member&)>;
+
+  static constexpr size_t kReclaimedAtOnce = 1024;
+
+  // A name that has been looked up. Without a live member it has no value and no deadline.
+  class Slot : public Member {
+   public:
+    explicit operator bool() const { return is_live_; }
+
+   private:
+    friend class Members;
+
+    bool is_live_ = false;
+    Entry* entry_ = nullptr;  // These two are for a table,
+    uint64_t hash_ = 0;
+    size_t offset_ = 0;  // and these for the packed form. A new member goes at the end.
+    size_t bytes_ = 0;
+    size_t rank_ = 0;
+  };
+
+  Members(Key& key, ValueType type) : key_(key), type_(type) {}
+
+  // Whether nothing is stored, dead or alive.
+  bool empty() const;
+
+  // size() is exact, and has to count while dead members are held. On a primary the other two
+  // never count far, so they include the dead members that a mass expiry has not reached yet.
+  size_t size() const;
+  size_t quick_size() const;
+  bool has_live_member() const;
+
+  // No member's deadline is earlier.
+  Deadline earliest() const;
+
+  Slot find(std::string_view name) const;
+
+  // Adds or replaces a member. Neither its name nor `value` may be a view into this collection.
+  void put(Slot slot, std::string_view value = {}, Deadline deadline = Deadline::never());
+
+  // Needs a live member.
+  void set_deadline(const Slot& slot, Deadline deadline);
+
+  // Says whether there was a live member.
+  bool erase(const Slot& slot);
+
+  // Visitors must not change this collection. scan() is as Table::scan(), and pick() visits
+  // picks_among(size(), count) members.
+  void for_each(Visitor visit) const;
+  uint64_t scan(uint64_t cursor, size_t count, Visitor visit) const;
+  void pick(int64_t count, Visitor visit) const;
+
+  // Frees about kReclaimedAtOnce dead members at most, and returns their names.
+  std::vector<std::string> reclaim_some();
+
+ private:
+  struct Packing;
+
+  Table& table() const;
+  Packing packing() const;
+  bool is_dead(Deadline deadline) const;
+  bool holds_dead_members() const { return is_dead(earliest()); }
+  size_t stored_count() const;
+  template <class Visit>
+  void for_each_packed(Visit visit) const;
+  bool put_packed(Slot& slot, const Member& member);
+  void put_in_table(const Slot& slot, const Member& member);
+  void repack(const Packing& packing, FunctionRef<bool(const Member&)> keep);
+  void move_to_table();
+
+  Key& key_;
+  ValueType type_;
+};
+
+}  // namespace mayfly

@@ -66,12 +66,8 @@ std::string section(const DirectiveTopic& topic) {
   std::string inert;
   for (const Directive& directive : topic.directives) {
     switch (directive.support) {
-      case Support::Honoured:
-        honoured += honoured_row(directive);
-        break;
-      case Support::Refused:
-        refused += refused_row(directive);
-        break;
+      case Support::Honoured: honoured += honoured_row(directive); break;
+      case Support::Refused: refused += refused_row(directive); break;
       case Support::WithoutEffect:
         inert += (inert.empty() ? "" : ",\n") + names_of(directive);
         break;

@@ -31,27 +31,19 @@ inline void ReplyScanner::take_line(std::string_view line) {
   }
   switch (type) {
     case '$':
-    case '=':
-      bytes_to_skip_ = length_of(text) + 2;
-      break;
+    case '=': bytes_to_skip_ = length_of(text) + 2; break;
     case '*':
     case '~':
-    case '>':
-      elements_owed_ += length_of(text);
-      break;
-    case '%':
-      elements_owed_ += 2 * length_of(text);
-      break;
+    case '>': elements_owed_ += length_of(text); break;
+    case '%': elements_owed_ += 2 * length_of(text); break;
     case ':':
       if (text == misses_.integer) reject(line);
       break;
     case '+':
     case ',':
     case '#':
-    case '(':
-      break;
-    default:
-      reject(line);
+    case '(': break;
+    default: reject(line);
   }
 }
 

@@ -104,16 +104,11 @@ std::string_view RequestBatch::next(size_t passes) {
     const uint64_t member = draw(population_.members, passes_made_ / population_.keys);
     const auto number_for = [&](Source source) -> uint64_t {
       switch (source) {
-        case Source::Key:
-          return key;
-        case Source::Member:
-          return member;
-        case Source::NewKey:
-          return passes_made_;
-        case Source::AnyKey:
-          return draw_key(any_keys_made_++);
-        case Source::Number:
-          break;
+        case Source::Key: return key;
+        case Source::Member: return member;
+        case Source::NewKey: return passes_made_;
+        case Source::AnyKey: return draw_key(any_keys_made_++);
+        case Source::Number: break;
       }
       return kSmallestNumber + draw(kSmallestNumber, passes_made_);
     };

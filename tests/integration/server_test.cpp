@@ -10,16 +10,11 @@ namespace {
 RespValue convert(const redisReply& reply) {
   using Type = RespValue::Type;
   switch (reply.type) {
-    case REDIS_REPLY_STATUS:
-      return {Type::Status, {reply.str, reply.len}};
-    case REDIS_REPLY_ERROR:
-      return {Type::Error, {reply.str, reply.len}};
-    case REDIS_REPLY_STRING:
-      return {Type::Bulk, {reply.str, reply.len}};
-    case REDIS_REPLY_INTEGER:
-      return {Type::Integer, std::to_string(reply.integer)};
-    case REDIS_REPLY_NIL:
-      return {Type::NullBulk};
+    case REDIS_REPLY_STATUS: return {Type::Status, {reply.str, reply.len}};
+    case REDIS_REPLY_ERROR: return {Type::Error, {reply.str, reply.len}};
+    case REDIS_REPLY_STRING: return {Type::Bulk, {reply.str, reply.len}};
+    case REDIS_REPLY_INTEGER: return {Type::Integer, std::to_string(reply.integer)};
+    case REDIS_REPLY_NIL: return {Type::NullBulk};
     default:
       RespValue array{Type::Array};
       for (std::size_t i = 0; i < reply.elements; ++i) {

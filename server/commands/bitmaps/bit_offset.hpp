@@ -1,0 +1,20 @@
+#pragma once
+
+#include "conf/settings.hpp"
+#include "server/commands/arguments.hpp"
+#include "server/dispatch/call.hpp"
+
+namespace mayfly {
+
+// The position of a bit that a string may hold. `text` counts in steps of `unit` bits.
+inline uint64_t to_bit_offset(const Call& call, std::string_view text, int64_t unit = 1) {
+  constexpr std::string_view kInvalid = "ERR bit offset is not an integer or out of range";
+  int64_t offset = 0;
+  if (__builtin_mul_overflow(to_integer(text, kInvalid), unit, &offset) || offset < 0 ||
+      offset / 8 >= call.settings.proto_max_bulk_len) {
+    fail("{}", kInvalid);
+  }
+  return offset;
+}
+
+}  // namespace mayfly

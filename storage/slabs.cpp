@@ -126,7 +126,7 @@ void Slabs::end_evacuation() {
 }
 
 void* Slabs::relocate(void* block, size_t size) {
-  if (size > kMaxSlotBytes || !slab_of(block).evacuating) return block;
+  if (!is_evacuating(block, size)) return block;
   void* const moved = std::memcpy(allocate(size), block, size);
   free(block, size);
   return moved;

@@ -55,6 +55,9 @@ class Slabs {
 
   // Returns where the block is from now on: elsewhere, if its slab is being evacuated.
   void* relocate(void* block, size_t size);
+  static bool is_evacuating(void* block, size_t size) {
+    return size <= kMaxSlotBytes && slab_of(block).evacuating;
+  }
 
   // Empty slabs are kept for reuse until this returns them to the kernel, one at a time.
   size_t empty_slab_count() const { return empty_.size(); }

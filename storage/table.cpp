@@ -183,14 +183,27 @@ void Table::sweep(WallTime now, Visitor visit) {
 }
 
 uint64_t Table::compact(uint64_t cursor, Visitor visit) {
+  visit_slots(segments_[segment_of(cursor << kCursorShift)],
+              [&](Bucket& bucket, unsigned slot) { visit(relocate(bucket, slot)); });
+  return compact_buckets(cursor);
+}
+
+Entry& Table::relocate(Entry& entry) {
+  if (!Slabs::is_evacuating(&entry, entry.size_bytes())) return entry;
+  const Slot at = locate(entry, hash(entry.key()));
+  return relocate(bucket_at(at.place), at.slot);
+}
+
+Entry& Table::relocate(Bucket& bucket, unsigned slot) {
+  Entry& entry = bucket.entry(slot);
+  auto& moved = *static_cast<Entry*>(arena_.slabs.relocate(&entry, entry.size_bytes()));
+  if (&moved != &entry) bucket.point(slot, moved, bucket.has_deadline(slot));
+  return moved;
+}
+
+uint64_t Table::compact_buckets(uint64_t cursor) {
   Segment& segment = segments_[segment_of(cursor << kCursorShift)];
   segment.buckets = static_cast<Bucket*>(arena_.slabs.relocate(segment.buckets, segment.bytes()));
-  visit_slots(segment, [&](Bucket& bucket, unsigned slot) {
-    Entry& entry = bucket.entry(slot);
-    auto& moved = *static_cast<Entry*>(arena_.slabs.relocate(&entry, entry.size_bytes()));
-    if (&moved != &entry) bucket.point(slot, moved, bucket.has_deadline(slot));
-    visit(moved);
-  });
   return segment.first_hash_of(segment.bucket_count) >> kCursorShift;
 }
 

@@ -90,6 +90,10 @@ class Table final : public Disposable {
   // cursor works as in scan().
   uint64_t compact(uint64_t cursor, Visitor visit);
 
+  // The two halves of that, for an owner that points to the entries itself.
+  Entry& relocate(Entry& entry);
+  uint64_t compact_buckets(uint64_t cursor);
+
   bool release_some() override;
 
   // The bytes taken by the entries' blocks, and by the structure that finds them.
@@ -133,6 +137,7 @@ class Table final : public Disposable {
 
   Entry& allocate(std::string_view key, Entry::Layout layout, const Shape& shape);
   void destroy(Entry& entry);
+  Entry& relocate(Bucket& bucket, unsigned slot);
   Entry& reshape_slowly(Entry& entry, uint64_t hash, const Shape& shape, size_t kept_bytes);
   Slot locate(const Entry& entry, uint64_t hash) const;
   void link(Entry& entry, uint64_t hash, Deadline deadline);

@@ -19,7 +19,7 @@ void Effects::begin(size_t database, size_t argument_count) {
 
 void Effects::record(size_t database, Arguments arguments) {
   begin(database, arguments.size());
-  for (const std::string_view argument : arguments) add(argument);
+  add(arguments);
 }
 
 void Effects::on_expiry(size_t database, std::string_view key) {

@@ -21,11 +21,14 @@ class Effects final : private ChangeListener {
   void enable();
   bool is_enabled() const { return enabled_; }
 
-  // These need is_enabled(). begin() is followed by exactly `argument_count` calls of add().
+  // These need is_enabled(). begin() is followed by add() of exactly `argument_count` words.
   void begin(size_t database, size_t argument_count);
   void add(std::string_view argument) { stream_.bulk(argument); }
   void add(int64_t argument) { add(IntegerText(argument)); }
   void add(Deadline argument) { add(argument.unix_milliseconds()); }
+  void add(Arguments arguments) {
+    for (const std::string_view argument : arguments) add(argument);
+  }
   void record(size_t database, Arguments arguments);
 
   // What has been recorded and not yet consumed, in RESP.

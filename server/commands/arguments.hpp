@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "protocol/ascii.hpp"
 #include "protocol/numbers.hpp"
@@ -73,6 +74,11 @@ class Options {
     const std::string_view word = rest_.front();
     rest_ = rest_.subspan(1);
     return word;
+  }
+
+  Arguments next(size_t count) {
+    if (count > rest_.size()) fail_syntax();
+    return std::exchange(rest_, rest_.subspan(count)).first(count);
   }
 
   void expect_done() const {

@@ -20,14 +20,22 @@ inline constexpr TimeFormat kMilliseconds{std::chrono::milliseconds(1), false};
 inline constexpr TimeFormat kUnixSeconds{std::chrono::seconds(1), true};
 inline constexpr TimeFormat kUnixMilliseconds{std::chrono::milliseconds(1), true};
 
-// The one way from a client's number to a Deadline. It fails if the number is below `minimum` or
-// the deadline would overflow.
+// Null unless the word is one of the four.
+inline const TimeFormat* time_format_named(std::string_view word) {
+  if (is_keyword(word, "EX")) return &kSeconds;
+  if (is_keyword(word, "PX")) return &kMilliseconds;
+  if (is_keyword(word, "EXAT")) return &kUnixSeconds;
+  return is_keyword(word, "PXAT") ? &kUnixMilliseconds : nullptr;
+}
+
+// The one way from a client's number to a Deadline. It fails if the number is below `minimum`, or
+// the deadline would overflow or lie after `latest`.
 inline Deadline to_deadline(const Call& call, std::string_view text, TimeFormat format,
-                            int64_t minimum = 1) {
+                            int64_t minimum = 1, Deadline latest = Deadline::never()) {
   const int64_t count = to_integer(text);
   const WallTime origin = format.absolute ? WallTime() : call.now();
   const auto deadline = Deadline::after(origin, count, format.unit);
-  if (count < minimum || !deadline) {
+  if (count < minimum || !deadline || *deadline > latest) {
     fail("ERR invalid expire time in '{}' command", call.command.name);
   }
   return *deadline;
@@ -41,15 +49,11 @@ class LifetimeOption {
 
   // Takes the option if it is next.
   bool take(Options& options) {
-    const auto take_time = [&](std::string_view name, const TimeFormat& format) {
-      if (!options.take(name, 1)) return false;
-      if (has_keyword_ || (has_time() && format_ != &format)) fail_syntax();
-      format_ = &format;
-      time_ = options.next();
-      return true;
-    };
-    if (take_time("EX", kSeconds) || take_time("PX", kMilliseconds) ||
-        take_time("EXAT", kUnixSeconds) || take_time("PXAT", kUnixMilliseconds)) {
+    const Arguments rest = options.rest();
+    if (const TimeFormat* format = rest.size() > 1 ? time_format_named(rest[0]) : nullptr) {
+      if (has_keyword_ || (has_time() && format_ != format)) fail_syntax();
+      format_ = format;
+      time_ = options.next(2).back();
       return true;
     }
     if (!options.take(keyword_)) return false;

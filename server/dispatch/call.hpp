@@ -53,10 +53,11 @@ class Call {
   }
 
   // A command that changes data is its own effect, unless it records others. It must, if a replay
-  // could go differently. Each part is a string, an integer or a Deadline.
+  // could go differently. Each part is a string, an integer, a Deadline, or several
+  // strings as Arguments.
   template <class... Parts>
   void effect(const Parts&... parts) {
-    if (Effects* const effects = begin_effect(sizeof...(parts))) (effects->add(parts), ...);
+    if (Effects* const effects = begin_effect((width_of(parts) + ...))) (effects->add(parts), ...);
   }
 
   // For an effect of variable length. Returns where to add() its parts, or null if nobody listens.
@@ -67,12 +68,21 @@ class Call {
     return &effects_;
   }
 
+  // If not, what would go into an effect need not be gathered.
+  bool records_effects() const { return effects_.is_enabled(); }
+
   bool has_own_effects() const { return has_own_effects_; }
 
   // Stands in for the reply: the command will run again, or time out.
   void block(const Wait& wait) { blocked_.block(client, wait, args); }
 
  private:
+  template <class Part>
+  static size_t width_of(const Part& part) {
+    if constexpr (std::convertible_to<Part, Arguments>) return Arguments(part).size();
+    return 1;
+  }
+
   Effects& effects_;
   BlockedClients& blocked_;
   bool has_own_effects_ = false;

@@ -104,6 +104,9 @@ struct MemberSpec {
   int step = 1;
 };
 
+// For a command that names no member, but reads through a packed collection.
+inline constexpr MemberSpec kNoMembers{INT32_MAX};
+
 // The tips that many commands give to cluster clients and proxies.
 inline constexpr std::string_view kVaryingOutput = "nondeterministic_output";
 inline constexpr std::string_view kVaryingOrder = "nondeterministic_output_order";

@@ -220,9 +220,13 @@ void Members::set_deadline(const Slot& slot, Deadline deadline) {
 }
 
 bool Members::erase(const Slot& slot) {
-  if (slot.entry_ != nullptr) table().erase(*slot.entry_, slot.hash_);
-  if (slot.bytes_ > 0) key_.splice(type_, slot.offset_, slot.bytes_, 0);
-  return slot.is_live_;
+  if (!slot) return false;
+  if (key_.is_boxed()) {
+    table().erase(*slot.entry_, slot.hash_);
+  } else {
+    key_.splice(type_, slot.offset_, slot.bytes_, 0);
+  }
+  return true;
 }
 
 void Members::for_each(Visitor visit) const {
@@ -247,6 +251,12 @@ uint64_t Members::scan(uint64_t cursor, size_t count, Visitor visit) const {
 void Members::pick(int64_t count, Visitor visit) const {
   const size_t stored = stored_count();
   const size_t picks = picks_among(stored, count);
+  if (!key_.is_boxed() && picks == 1 && !holds_dead_members()) {
+    size_t to_skip = key_.arena().random.below(stored);
+    return for_each_packed([&](const Member& member) {
+      if (to_skip-- == 0) visit(member);
+    });
+  }
   if (!key_.is_boxed() || picks > stored / 4 || holds_dead_members()) {
     std::vector<Member> all;
     all.reserve(stored);

@@ -70,7 +70,7 @@ class Members {
   // Needs a live member.
   void set_deadline(const Slot& slot, Deadline deadline);
 
-  // Says whether there was a live member.
+  // Says whether there was a live member. A dead one is left to expiry, which reports it.
   bool erase(const Slot& slot);
 
   // Visitors must not change this collection. scan() is as Table::scan(), and pick() visits

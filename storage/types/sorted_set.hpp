@@ -9,6 +9,7 @@
 
 #include "storage/function_ref.hpp"
 #include "storage/types/counted_run.hpp"
+#include "storage/types/ranks.hpp"
 #include "storage/types/score.hpp"
 
 namespace mayfly {
@@ -20,12 +21,6 @@ struct Scored {
   bool operator<(const Scored& other) const {
     return score != other.score ? score < other.score : name < other.name;
   }
-};
-
-// Members by rank: `count` of them from `first` on.
-struct Ranks {
-  size_t first = 0;
-  size_t count = 0;
 };
 
 // A view of a key that is missing or a sorted set. Changes report nothing, and invalidate all slots

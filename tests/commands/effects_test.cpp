@@ -55,7 +55,9 @@ TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
   for (int round = 0; round < 300; ++round) {
     for (const Step& step : workload.next(200)) {
       const uint64_t changes = engine().keyspace.gate().change_count();
-      run_request(step.request);
+      client().send(encode_request(step.request));
+      if (client().state().blocked) advance(1s);
+      ASSERT_EQ(client().receive().size(), 1) << render(step.request);
       if (engine().keyspace.gate().change_count() == changes) continue;
       effective.insert(client().state().last_command->name);
       // Lifetimes reach to 30 years, so this kills a few keys at a time.

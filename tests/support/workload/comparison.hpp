@@ -26,6 +26,9 @@ bool identical(const Replies& replies);
 // Aggregates with the same elements in any order.
 bool unordered(const Replies& replies);
 
+// Maps, or their flat arrays, with the same pairs in any order.
+bool unordered_pairs(const Replies& replies);
+
 // For internals and random picks.
 bool same_type(const Replies& replies);
 
@@ -41,6 +44,6 @@ bool close_seconds(const Replies& replies);
 bool close_milliseconds(const Replies& replies);
 
 // Generated absolute deadlines lie at or past this Unix time, and relative ones far short of it.
-inline constexpr std::chrono::seconds kFixedDeadlinesStart{100'000'000'000};
+inline constexpr std::chrono::seconds kFixedDeadlinesStart{50'000'000'000};
 
 }  // namespace mayfly::test

@@ -37,10 +37,16 @@ inline constexpr const char* kPastUnixTime = "1000";
 
 // Defines the symbols that all families use.
 void define_vocabulary(Grammar& grammar);
+void define_collections(Grammar& grammar);
 
 // Each of these defines its own symbols in `grammar`, and is listed in workload.cpp.
 Family key_family(Grammar& grammar);
 Family expiry_family(Grammar& grammar);
 Family string_family(Grammar& grammar);
+Family hash_family(Grammar& grammar);
+Family list_family(Grammar& grammar);
+Family set_family(Grammar& grammar);
+Family sorted_set_family(Grammar& grammar);
+Family sort_family(Grammar& grammar);
 
 }  // namespace mayfly::test

@@ -27,7 +27,8 @@ void define_strings(Grammar& grammar) {
   grammar.define("plain-key", one_of({"k1", "k2", "k3", "K1", "user:1", "user:2"}));
   grammar.define("odd-key", one_of({"", "a\0b"s, "\r\n\xff", "k*", std::string(255, 'k'),
                                     std::string(256, 'k'), std::string(1000, 'k')}));
-  grammar.define("key", "<plain-key> | ~<odd-key> | ~<odd-key>");
+  grammar.define("collection-key", one_of({"hash1", "hash2", "list2", "set1", "zset2"}));
+  grammar.define("key", "<plain-key> | ~<odd-key> | ~<collection-key> | ~<collection-key>");
   grammar.define("pattern", one_of({"*", "k?", "k*", "*1", "[kK]1", "[^k]*", "k[1-2]", "k[3-1]",
                                     "k\\*", "user:*", "*:*2", "k1", "", "k[", "k[1", "\\", "a?b"}));
 

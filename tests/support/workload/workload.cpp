@@ -49,7 +49,9 @@ std::vector<Step> inspect(const std::string& key, std::string_view type,
 Workload::Workload(std::uint64_t seed) : dice_(seed) {
   Grammar grammar;
   define_vocabulary(grammar);
-  for (const auto make_family : {key_family, expiry_family, string_family}) {
+  define_collections(grammar);
+  for (const auto make_family : {key_family, expiry_family, string_family, hash_family, list_family,
+                                 set_family, sorted_set_family, sort_family}) {
     const Family family = make_family(grammar);
     readers_.insert(readers_.end(), family.readers.begin(), family.readers.end());
     for (const Rule& rule : family.rules) {
@@ -67,7 +69,8 @@ std::vector<Step> Workload::next(std::size_t count) {
     std::vector<Request> requests(1);
     productions_[rule](dice_, requests);
     for (Request& request : requests) {
-      if (dice_.one_in(16)) damage(request);
+      // Later requests of a rule may be there to undo what chance did in the first.
+      if (&request == requests.data() && dice_.one_in(16)) damage(request);
       if (rules_[rule].excluded != nullptr && rules_[rule].excluded(request)) continue;
       steps.push_back({request, rules_[rule].comparison});
       if (auto probe = probe_for_dead_keys(std::move(request))) steps.push_back({*probe});

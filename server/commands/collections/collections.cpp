@@ -1,0 +1,35 @@
+#include "server/commands/collections/collections.hpp"
+
+namespace mayfly {
+
+PickRequest::PickRequest(Arguments arguments, std::string_view keyword)
+    : count(to_integer_between(arguments[0], -INT64_MAX, INT64_MAX)) {
+  Options options(arguments, 1);
+  paired = options.take(keyword);
+  options.expect_done();
+  if (paired && count > INT64_MAX / 2) fail("ERR value is out of range");
+  to_pick_count(arguments[0]);
+}
+
+MultiPopRequest::MultiPopRequest(Arguments arguments, std::string_view first,
+                                 std::string_view second) {
+  const size_t key_count =
+      to_integer_between(arguments[0], 1, INT64_MAX, "ERR numkeys should be greater than 0");
+  if (key_count + 1 >= arguments.size()) fail_syntax();
+  keys = arguments.subspan(1, key_count);
+  Options options(arguments, 1 + key_count);
+  chose_first = to_choice(options.next(), first, second);
+  if (options.take("COUNT", 1)) {
+    count = to_integer_between(options.next(), 1, INT64_MAX, "ERR count should be greater than 0");
+  }
+  options.expect_done();
+}
+
+std::optional<Key> first_existing(const Call& call, Arguments names, ValueType type) {
+  for (const std::string_view name : names) {
+    if (const Key key = call.write(name, type)) return key;
+  }
+  return std::nullopt;
+}
+
+}  // namespace mayfly

@@ -77,6 +77,7 @@ class Database {
       entry = nullptr;
     }
     Key key(*this, name, hash, entry);
+    if (key.is_boxed()) gate_.meet_box();
     if (key.has_timed_members() && gate_.mode() == ExpiryMode::Delete) [[unlikely]] {
       reclaim_members(key, Reclaimer::Lazy);
     }

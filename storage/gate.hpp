@@ -68,6 +68,10 @@ class Gate {
   void add_listener(ChangeListener& listener) { listeners_.push_back(&listener); }
   void remove_listener(ChangeListener& listener) { std::erase(listeners_, &listener); }
 
+  // Counts the uses of boxed values, which are the only ones large enough to make a command slow.
+  uint64_t boxes_met() const { return boxes_met_; }
+  void meet_box() { ++boxes_met_; }
+
   // Counts the changes that commands have made. Expiry is not among them.
   uint64_t change_count() const { return change_count_; }
 
@@ -105,6 +109,7 @@ class Gate {
   uint32_t stamp_ = 0;
   bool touching_ = true;
   ExpiryMode mode_ = ExpiryMode::Delete;
+  uint64_t boxes_met_ = 0;
   uint64_t change_count_ = 0;
   std::vector<ChangeListener*> listeners_;
 };

@@ -30,6 +30,7 @@ const Gate& Key::gate() const {
 inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
   Table& table = *database_->table_;
   shape.stamped = true;
+  if (shape.boxed) database_->gate_.meet_box();
   if (entry_ != nullptr) {
     if (!shape.timed_members) database_->forget_members(*entry_);
     entry_ = &table.reshape(*entry_, hash_, shape, kept_bytes);

@@ -1,10 +1,13 @@
 #include "storage/slabs.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <memory>
+#include <new>
 
 namespace mayfly {
 namespace {
@@ -14,6 +17,8 @@ constexpr size_t kMinGainBytes = 1024 * 1024;
 
 // Less than this is not worth moving a slab's contents to a fresh one.
 constexpr size_t kMinSlabGainBytes = 16 * 1024;
+
+constexpr size_t kMaxSpareLargeBytes = 8 * 1024 * 1024;
 
 char* map_aligned(size_t size) {
   void* const mapping =
@@ -34,6 +39,26 @@ char* map_aligned(size_t size) {
 Slabs::~Slabs() {
   assert(used_bytes_ == 0);
   while (!empty_.empty()) unmap_empty_slab();
+}
+
+void* Slabs::allocate_large(size_t size) {
+  spare_large_bytes_ -= std::min(spare_large_bytes_, size);
+  return ::operator new(size, std::align_val_t{kMaxAlignment});
+}
+
+// The heap keeps the pages of a freed block for as long as its neighbours are left alone. That
+// suits values that replace each other, but not a wave of deletions.
+void Slabs::free_large(void* block, size_t size) {
+  if (spare_large_bytes_ + size <= kMaxSpareLargeBytes) {
+    spare_large_bytes_ += size;
+  } else {
+    const auto page_bytes = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    void* start = block;
+    if (std::align(page_bytes, page_bytes, start, size) != nullptr) {
+      madvise(start, size - size % page_bytes, MADV_DONTNEED);
+    }
+  }
+  ::operator delete(block, std::align_val_t{kMaxAlignment});
 }
 
 Slabs::Slab& Slabs::open_slab(size_t slot_bytes) {

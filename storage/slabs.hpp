@@ -15,7 +15,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <vector>
 
 #include "protocol/bytes.hpp"
@@ -26,7 +25,7 @@ class Slabs {
  public:
   static constexpr size_t kSlabBytes = 2 * 1024 * 1024;
 
-  // Larger blocks come from the general heap, which gives each pages of its own.
+  // Larger blocks come from the general heap.
   static constexpr size_t kMaxSlotBytes = 128 * 1024;
 
   // Blocks are aligned to the largest power of two that divides their size, from 2 up to this.
@@ -105,6 +104,8 @@ class Slabs {
     return *reinterpret_cast<Slab*>(static_cast<char*>(block) - offset_of(block));
   }
 
+  void* allocate_large(size_t size);
+  void free_large(void* block, size_t size);
   Slab& open_slab(size_t slot_bytes);
   void retire(Slab& slab);
   void link(Slab& slab);
@@ -115,11 +116,12 @@ class Slabs {
   std::vector<Slab*> slabs_;  // All that have live slots.
   std::vector<Slab*> empty_;
   size_t used_bytes_ = 0;
+  size_t spare_large_bytes_ = 0;  // Freed to the heap with their pages, and not yet taken again.
   uint64_t free_count_ = 0;
 };
 
 inline void* Slabs::allocate(size_t size) {
-  if (size > kMaxSlotBytes) return ::operator new(size, std::align_val_t{kMaxAlignment});
+  if (size > kMaxSlotBytes) return allocate_large(size);
   const size_t slot_bytes = usable_size(size);
   Slab* const open = open_[class_of(slot_bytes)];
   Slab& slab = open != nullptr ? *open : open_slab(slot_bytes);
@@ -140,7 +142,7 @@ inline void* Slabs::allocate(size_t size) {
 
 inline void Slabs::free(void* block, size_t size) {
   ++free_count_;
-  if (size > kMaxSlotBytes) return ::operator delete(block, std::align_val_t{kMaxAlignment});
+  if (size > kMaxSlotBytes) return free_large(block, size);
   Slab& slab = slab_of(block);
   if (slab.is_full() && !slab.evacuating) link(slab);
   store(block, slab.free_list);

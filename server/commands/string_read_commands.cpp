@@ -92,7 +92,7 @@ void add_string_read_commands(CommandTable& table) {
     {.name = "strlen", .arity = 2, .flags = kReadOnly | kFast, .keys = {key_at(1, kRO)},
      .since = "2.2.0", .syntax = "key", .summary = "Counts the bytes of a string.",
      .handler = string_length},
-    {.name = "digest", .arity = 2, .flags = kReadOnly | kFast | kUnbounded, .keys = {kRead},
+    {.name = "digest", .arity = 2, .flags = kReadOnly | kFast, .keys = {kRead},
      .since = "8.4.0", .syntax = "key",
      .summary = "Hashes a string, for the conditions IFDEQ and IFDNE.", .handler = digest},
   });

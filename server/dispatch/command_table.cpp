@@ -53,7 +53,7 @@ void add_implied(Command& command) {
   if (command.has(kPubSub)) categories.add(Category::PubSub);
   if (command.has(kBlocking)) categories.add(Category::Blocking);
   categories.add(command.has(kFast) ? Category::Fast : Category::Slow);
-  if (command.has(kFast) && !command.has(kUnbounded)) command.flags |= kBrief;
+  if (command.has(kFast)) command.flags |= kBrief;
 }
 
 }  // namespace

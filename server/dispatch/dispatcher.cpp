@@ -1,6 +1,6 @@
-// Reading the clock costs about a quarter of a pipelined GET, so brief commands with small requests
-// are timed by sampling, and run on the time that was read before their batch. Every other command
-// is timed, which also moves the keyspace's time on.
+// Reading the clock costs about a quarter of a pipelined GET, so brief commands are timed by
+// sampling, and run on the time that was read before their batch. Every other command is timed,
+// which also moves the keyspace's time on. None is brief whose request, value or reply is large.
 #include "server/dispatch/dispatcher.hpp"
 
 #include <utility>
@@ -77,27 +77,24 @@ void Dispatcher::dispatch(Client& client, Command* command, Arguments arguments,
 
   const auto slow_microseconds = parts_.settings.slowlog_log_slower_than.count();
   const uint64_t calls = command->stats.calls;
-  if (!command->has(kBrief) || size > kBriefBytes || calls < kSamplingPeriod ||
-      static_cast<uint64_t>(slow_microseconds) < kBriefMicroseconds) {
-    return execute_timed(client, *command, arguments, 1);
-  }
-  if (calls % kSamplingPeriod == 0) {
-    return execute_timed(client, *command, arguments, kSamplingPeriod);
-  }
+  Gate& gate = parts_.keyspace.gate();
+  const bool is_timed = !command->has(kBrief) || size > kBriefBytes || calls < kSamplingPeriod ||
+                        static_cast<uint64_t>(slow_microseconds) < kBriefMicroseconds;
+  const bool is_sampled = !is_timed && calls % kSamplingPeriod == 0;
+  if (is_sampled || (is_timed && !reading_is_fresh_)) last_reading_ = parts_.clock.steady();
 
   const size_t replied_before = client.reply.buffer().size();
+  const uint64_t boxes_before = gate.boxes_met();
   execute(client, *command, arguments);
   reading_is_fresh_ = false;
-  if (client.reply.buffer().size() - replied_before > kBriefBytes) [[unlikely]] {
-    account(client, *command, arguments, 1);  // The brief commands before it add little.
-  }
-}
 
-void Dispatcher::execute_timed(Client& client, Command& command, Arguments arguments,
-                               uint64_t weight) {
-  if (!reading_is_fresh_ || weight > 1) last_reading_ = parts_.clock.steady();
-  execute(client, command, arguments);
-  account(client, command, arguments, weight);
+  // One that turns out not to be brief is charged for the brief ones before it, which add little.
+  if (is_timed || gate.boxes_met() != boxes_before ||
+      client.reply.buffer().size() - replied_before > kBriefBytes) {
+    account(client, *command, arguments, 1);
+  } else if (is_sampled) {
+    account(client, *command, arguments, kSamplingPeriod);
+  }
 }
 
 // Charges the time since the last reading to a command that stands for `weight` calls.

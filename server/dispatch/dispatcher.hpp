@@ -55,7 +55,6 @@ class Dispatcher {
   void retry_blocked();
   void run_handler(Client& client, Command& command, Arguments arguments);
   void execute(Client& client, Command& command, Arguments arguments);
-  void execute_timed(Client& client, Command& command, Arguments arguments, uint64_t weight);
   void account(const Client& client, Command& command, Arguments arguments, uint64_t weight);
 
   Parts parts_;

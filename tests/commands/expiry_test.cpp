@@ -34,6 +34,18 @@ TEST_F(Expiry, AKeyLivesThroughItsLastMillisecondAndNoLonger) {
   EXPECT_EQ(statistic("expired_keys_lazy"), 1);
 }
 
+TEST_F(Expiry, TimeMovesOnAfterAQuickCommandOnALargeValue) {
+  for (int i = 0; i < 130; ++i) {  // Past the calls that are always timed.
+    client().send("SET w 1\r\nAPPEND w x\r\nGET w\r\n");
+    client().receive();
+  }
+  run("SETRANGE big 100000 x");
+  clock.set_cost_of_reading(20ms);
+  client().send("SET k v PX 5\r\nAPPEND big x\r\nGET k\r\n");
+  EXPECT_EQ(render(client().receive().at(2)), "$nil");
+  expect("SLOWLOG LEN", ":1");
+}
+
 TEST_F(Expiry, EachMechanismIsCreditedWithItsKeysAndTheirLateness) {
   set_keys("live", 5000, 1h);
   set_keys("rare", 3, 10ms);

@@ -108,7 +108,7 @@ class RandomCommands : public testing::TestWithParam<Mode> {
   const std::uint64_t seed_ = setting("MAYFLY_SEED", 1);
   // Each mode takes a different walk.
   Workload workload_{seed_ * 1000 + GetParam().depth * 2 + GetParam().protocol};
-  ServerPair servers_{GetParam().protocol};
+  ServerPair servers_{GetParam().protocol, {"--hz", "500"}};  // Redis times out waits on ticks.
   RespClient mayfly_inspector_ = servers_.mayfly_server.connect();
   RespClient redis_inspector_ = servers_.redis_server.connect();
   History history_;

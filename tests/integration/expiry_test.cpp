@@ -85,5 +85,9 @@ TEST_F(Expiry, MemoryOfLargeValuesGoesBackDespiteScatteredSurvivors) {
   expect_memory_back_after_a_wave(5000, 20 * kKibibyte);
 }
 
+TEST_F(Expiry, MemoryOfValuesBeyondTheSlabsGoesBack) {
+  expect_memory_back_after_a_wave(300, 700 * kKibibyte);
+}
+
 }  // namespace
 }  // namespace mayfly::test

@@ -13,8 +13,8 @@ void define_collections(Grammar& grammar) {
                  "<small> | 100 | -100 | ~9223372036854775807 | ~-9223372036854775808 | ~x");
   grammar.define("timeout", "0.001 | ~-1 | ~x | ~1e100");
   grammar.define("scan-options", "COUNT 100000 {MATCH (* | ? | 1* | a), ~NOVALUES, ~COUNT 0}");
-  grammar.define("field-seconds", between(60'000'000'000, 60'000'000'002));
-  grammar.define("far-field-milliseconds", between(60'000'000'000'999, 60'000'000'001'001));
+  grammar.define("field-seconds", between(50'000'000'000, 50'000'000'002));
+  grammar.define("far-field-milliseconds", between(50'000'000'000'999, 50'000'000'001'001));
   grammar.define("field-milliseconds",
                  "<far-field-milliseconds> | ~<unix-milliseconds> | ~70368744177663");
 }
@@ -207,9 +207,10 @@ Family sorted_set_family(Grammar& grammar) {
 Family sort_family(Grammar& grammar) {
   grammar.define("sortable", "numbers | numbers | <list> | <set> | <zset>");
   grammar.define("lookup", one_of({"#", "k*", "user:*", "hash*->a", "hash*->", "k1"}));
+  grammar.define("weights", one_of({"k*", "hash*->a"}));
   grammar.define("sort-order", "{ASC | DESC, <limit>, GET <lookup>, GET <lookup>}");
   grammar.define("sorting",
-                 "<sortable> [ALPHA | BY (k* | hash*->a)] <sort-order> | "
+                 "<sortable> [ALPHA | BY <weights>] <sort-order> | "
                  "(numbers | list1 | zset1) BY nosort <sort-order>");
   return {{
       {"RPUSH numbers (1 | 2 | 3 | <small> | <fraction>)...", identical, 5},

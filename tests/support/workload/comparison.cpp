@@ -1,6 +1,7 @@
 #include "support/workload/comparison.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace mayfly::test {
 namespace {
@@ -43,6 +44,17 @@ bool unordered(const Replies& replies) {
   return same_type(replies) && replies.actual.text == replies.expected.text &&
          std::is_permutation(replies.actual.elements.begin(), replies.actual.elements.end(),
                              replies.expected.elements.begin(), replies.expected.elements.end());
+}
+
+bool unordered_pairs(const Replies& replies) {
+  const auto pairs_of = [](const RespValue& map) {
+    std::multimap<std::string_view, std::string_view> pairs;
+    for (std::size_t i = 1; i < map.elements.size(); i += 2) {
+      pairs.emplace(map.elements[i - 1].text, map.elements[i].text);
+    }
+    return pairs;
+  };
+  return same_shape(replies) && pairs_of(replies.actual) == pairs_of(replies.expected);
 }
 
 bool same_type(const Replies& replies) {

@@ -9,7 +9,7 @@ declare -A package_groups=(
   [server]="g++ cmake make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
             libxxhash-dev libmimalloc-dev"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
-  [lint]="clang-format-16 clang-tidy-16 shellcheck"
+  [lint]="clang-format-16 clang-tidy-16 libclang-rt-16-dev shellcheck"
 )
 declare -A peer_versions=([redis]=8.8 [valkey]=9.1)
 

@@ -27,6 +27,13 @@ void add_sort_commands(CommandTable& table);
 void add_sorted_set_commands(CommandTable& table);
 void add_sorted_set_pop_commands(CommandTable& table);
 
+// On top of strings and sorted sets.
+void add_bitfield_commands(CommandTable& table);
+void add_bitmap_commands(CommandTable& table);
+void add_geo_commands(CommandTable& table);
+void add_geo_search_commands(CommandTable& table);
+void add_hyperloglog_commands(CommandTable& table);
+
 inline void add_data_commands(CommandTable& table) {
   add_string_read_commands(table);
   add_string_write_commands(table);
@@ -47,6 +54,11 @@ inline void add_data_commands(CommandTable& table) {
   add_sort_commands(table);
   add_sorted_set_commands(table);
   add_sorted_set_pop_commands(table);
+  add_bitfield_commands(table);
+  add_bitmap_commands(table);
+  add_geo_commands(table);
+  add_geo_search_commands(table);
+  add_hyperloglog_commands(table);
 }
 
 }  // namespace mayfly

@@ -54,7 +54,8 @@ void set(Call& call) {
 
   Key key = options.replies_old_value ? call.database.read_to_write(call.args[1])
                                       : call.database.write(call.args[1]);
-  if (options.replies_old_value || options.condition) Call::check(key, ValueType::String);
+  const bool compares = options.condition && options.presence.allows(key);
+  if (options.replies_old_value || compares) Call::check(key, ValueType::String);
   const bool allowed = options.allow(key);
   if (options.replies_old_value) {
     reply_string(call, key);

@@ -36,6 +36,7 @@ inline constexpr CommandFlags kAllowBusy = 1 << 16;
 // Mayfly's own. A command is brief if its time follows the size of its request, its reply and the
 // values that it meets, so that it need not be timed while those are small. kFast implies that.
 inline constexpr CommandFlags kBrief = 1 << 24;
+inline constexpr CommandFlags kUnbounded = 1 << 25;
 
 // ACL categories, in Redis's order.
 enum class Category : uint8_t {

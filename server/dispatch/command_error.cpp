@@ -5,7 +5,9 @@
 namespace mayfly {
 
 void throw_command_error(fmt::string_view format, fmt::format_args values) {
-  throw CommandError(fmt::vformat(format, values));
+  std::string message = fmt::vformat(format, values);
+  message.erase(message.find_last_not_of("\r\n") + 1);  // As in Redis.
+  throw CommandError(message);
 }
 
 void fail_syntax() {

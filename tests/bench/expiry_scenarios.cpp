@@ -102,6 +102,27 @@ std::vector<Sample> wave(const ServerProcess& server) {
           {100 * after / peak, fmt::format("{:.0f} of {:.0f} MB", after, peak)}};
 }
 
+std::vector<Sample> free_large_values(const ServerProcess& server) {
+  constexpr uint64_t kItems = 10'000'000;
+  constexpr auto kWatchTime = 3s;
+  test::RespClient client = server.connect();
+  std::vector<Sample> worst_waits;
+  for (const char* add : {"HSET big {member} v", "ZADD big {number} {member}", "RPUSH big {member}",
+                          "XADD big * field {member}"}) {
+    fill(server.port(), {add}, {.members = kItems}, kItems);
+    Latencies waits;
+    test::Request request{"DEL", "big"};
+    for (const auto end = Clock::now() + kWatchTime; Clock::now() < end; request = {"PING"}) {
+      const Clock::time_point asked = Clock::now();
+      client.call(request);
+      waits.record(Clock::now() - asked);
+      std::this_thread::sleep_for(200us);
+    }
+    worst_waits.push_back({waits.quantile_microseconds(1) / 1000});
+  }
+  return worst_waits;
+}
+
 std::vector<Sample> churn(const ServerProcess& server) {
   constexpr auto kHalfTime = 15s;
   const auto watch_peak = [&] {
@@ -150,6 +171,12 @@ std::vector<Scenario> expiry_scenarios() {
        {{"peak memory in the second half, of that in the first", "%", at_most(110)}},
        churn},
       {"idle with 10M keys with TTLs", {{"share of a core", "%", at_most(0.5)}}, idle},
+      {"a client's worst wait after DEL of 10M items",
+       {{"hash", "ms", at_most(10)},
+        {"sorted set", "ms", at_most(10)},
+        {"list", "ms", at_most(10)},
+        {"stream", "ms", at_most(10)}},
+       free_large_values},
   };
 }
 

@@ -5,6 +5,7 @@
 
 #include "bench/load_generator.hpp"
 #include "bench/scenarios.hpp"
+#include "bench/workloads.hpp"
 
 namespace mayfly::bench {
 namespace {
@@ -42,10 +43,36 @@ Scenario key_overhead(size_t value_bytes) {
   return scenario;
 }
 
+// Of one million items, each made by one request.
+Scenario item_overhead(std::string_view item, const std::string& request, size_t own_bytes,
+                       double share_of_peer) {
+  const auto play = [=](const ServerProcess& server) -> std::vector<Sample> {
+    constexpr uint64_t kItems = 1'000'000;
+    const auto empty_bytes = static_cast<double>(server.resident_bytes());
+    const bool are_keys = request.find("{key}") != std::string::npos;
+    fill_and_settle(server.port(), {request},
+                    are_keys ? Population{.keys = kItems} : Population{.members = kItems});
+    std::this_thread::sleep_for(kSettlingTime);
+    const double growth = static_cast<double>(server.resident_bytes()) - empty_bytes;
+    return {{growth / kItems - static_cast<double>(own_bytes)}};
+  };
+  return {"overhead among 1M", {{std::string(item), "B", times_better(1 / share_of_peer)}}, play};
+}
+
 }  // namespace
 
 std::vector<Scenario> memory_scenarios() {
-  return {key_overhead(1), key_overhead(kValueBytes), key_overhead(200)};
+  return {key_overhead(1),
+          key_overhead(kValueBytes),
+          key_overhead(200),
+          item_overhead("a hash of 5 short fields", kFiveFields, kKeyBytes + kFiveFieldsBytes, 0.5),
+          item_overhead("a field of a hash", "HSET hash {member} {value}",
+                        kMemberBytes + kValueBytes, 0.6),
+          item_overhead("a field with a TTL", "HSETEX hash EX 3600 FIELDS 1 {member} {value}",
+                        kMemberBytes + kValueBytes, 0.6),
+          item_overhead("a member of a set", "SADD set {member}", kMemberBytes, 0.6),
+          item_overhead("a member of a sorted set, with its score", "ZADD zset {number}.5 {member}",
+                        kMemberBytes, 0.6)};
 }
 
 }  // namespace mayfly::bench

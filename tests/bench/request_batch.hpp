@@ -21,6 +21,7 @@
 namespace mayfly::bench {
 
 inline constexpr size_t kKeyBytes = 14;
+inline constexpr size_t kMemberBytes = 17;
 inline constexpr size_t kValueBytes = 32;
 
 // The indexes that keys and members are drawn from.

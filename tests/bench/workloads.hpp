@@ -31,6 +31,11 @@ struct Dataset {
   std::vector<Workload> workloads;
 };
 
-std::vector<Dataset> datasets();
+inline constexpr const char* kFiveFields =
+    "HSET {key} name alice city lisbon plan free hits 1000 lang en";
+inline constexpr size_t kFiveFieldsBytes = 41;
+
+std::vector<Dataset> string_datasets();
+std::vector<Dataset> collection_datasets();
 
 }  // namespace mayfly::bench

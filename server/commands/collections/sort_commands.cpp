@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 
 #include "server/commands/collections/collections.hpp"
 #include "server/commands/families.hpp"
@@ -117,19 +115,6 @@ std::vector<Element> elements_of(Key& key, const SortRequest& request) {
   return elements;
 }
 
-// Here Redis takes whatever strtod() takes up to a NUL, so nothing at all is 0.
-double to_weight(std::string_view text) {
-  if (const auto whole = parse_integer(text)) return static_cast<double>(*whole);
-  const std::string terminated(text);
-  char* stop = nullptr;
-  errno = 0;
-  const double weight = std::strtod(terminated.c_str(), &stop);
-  if (*stop != '\0' || errno == ERANGE || std::isnan(weight)) {
-    fail("ERR One or more scores can't be converted into double");
-  }
-  return weight;
-}
-
 // Sorts just far enough to fill the window, which it returns.
 std::span<Element> sort_window(std::span<Element> elements, const SortRequest& request,
                                Lookup& lookup) {
@@ -138,7 +123,7 @@ std::span<Element> sort_window(std::span<Element> elements, const SortRequest& r
     if (request.alphabetic) {
       element.text = weight;
     } else if (weight) {
-      element.number = to_weight(*weight);
+      element.number = to_double(*weight, "ERR One or more scores can't be converted into double");
     }
   }
   const auto precedes = [&](const Element& a, const Element& b) {

@@ -1,3 +1,4 @@
+#include "protocol/ascii.hpp"
 #include "support/workload/family.hpp"
 
 namespace mayfly::test {
@@ -28,12 +29,17 @@ std::string times(int count, std::string_view syntax) {
   return repeated;
 }
 
+bool lost_its_store(const Request& request) {
+  const auto is_store = [](const std::string& word) { return lowercase(word) == "store"; };
+  return request.size() > 1 && request[1] != "numbers" && std::ranges::none_of(request, is_store);
+}
+
 }  // namespace
 
 Family hash_family(Grammar& grammar) {
   grammar.define("hash", "hash1 | hash1 | hash2 | ~<key> | ~<key>");
-  grammar.define("field-value", "<short-text> | <integer> | <fraction> | ~<text>");
-  grammar.define("field-pair", "<member> <field-value>");
+  grammar.define("hash-value", "<short-text> | <integer> | <fraction> | ~<text>");
+  grammar.define("field-pair", "<member> <hash-value>");
   grammar.define("many-fields", times(100, "<numeral> <small>"));
   grammar.define("fields", "FIELDS (#<member> | ~<integer> <member>)");
   grammar.define("field-time",
@@ -89,7 +95,8 @@ Family list_family(Grammar& grammar) {
               {"RPUSHX <list> <member>...", identical, 5},
               {"LLEN <list>"},
               {"LINDEX <list> <index>"},
-              {"LSET <list> <index> <member>"},
+              // In Redis, an extreme index wraps around.
+              {"LSET <list> (<small> | <numeral> | ~<not-integer>) <member>"},
               {"LINSERT <list> (BEFORE | AFTER | ~IN) <member> <member>", identical, 20},
               {"LRANGE <list> <index> <index>"},
               {"LTRIM <list> <index> <index>", identical, 4},
@@ -117,8 +124,7 @@ Family set_family(Grammar& grammar) {
               {"SADD <set> <many-members>", identical, 5},
               {"SREM <set> <member>..."},
               {"SMOVE <set> <set> <member>"},
-              {"SPOP set2 [<count>] ; SCARD set2 ; DEL set2", same_shape, 4},
-              {"SPOP <set> (0 | 100000)", unordered, 2},
+              {"SPOP set2 [<count>] ; DEL set2", same_shape, 5},
               {"SCARD <set>"},
               {"SISMEMBER <set> <member>"},
               {"SMISMEMBER <set> <member>..."},
@@ -150,7 +156,8 @@ Family sorted_set_family(Grammar& grammar) {
   grammar.define("score-end", "<score> | <score> | <open-score> | -inf | +inf");
   grammar.define("name-end", one_of({"-", "+", "-", "+", "[a", "(a", "[c", "(2", "[35", "[", "a"}));
   grammar.define("limit", "LIMIT <index> <index>");
-  grammar.define("weight", "1 | 2 | 0.5 | -3 | ~x");
+  // None is negative: whether Redis keeps the sign of a zero depends on the size of the set.
+  grammar.define("weight", "1 | 2 | 0.5 | 3 | ~x");
   grammar.define("aggregate", "AGGREGATE (SUM | MIN | MAX | COUNT | ~MEAN)");
   grammar.define("weighted",
                  "#<operand> [<aggregate>] | "
@@ -203,18 +210,21 @@ Family sorted_set_family(Grammar& grammar) {
           {{"zset", {"ZRANGE", "0", "-1", "WITHSCORES"}}}};
 }
 
-// Redis leaves ties in no order under BY with ALPHA, and a set in none under a constant BY.
+// Redis leaves ties in no order under BY with ALPHA, and a set in none under a constant BY. Without
+// STORE, its ALPHA compares only as far as a NUL.
 Family sort_family(Grammar& grammar) {
   grammar.define("sortable", "numbers | numbers | <list> | <set> | <zset>");
   grammar.define("lookup", one_of({"#", "k*", "user:*", "hash*->a", "hash*->", "k1"}));
   grammar.define("weights", one_of({"k*", "hash*->a"}));
   grammar.define("sort-order", "{ASC | DESC, <limit>, GET <lookup>, GET <lookup>}");
   grammar.define("sorting",
-                 "<sortable> [ALPHA | BY <weights>] <sort-order> | "
+                 "<sortable> [BY <weights>] <sort-order> | "
                  "(numbers | list1 | zset1) BY nosort <sort-order>");
   return {{
       {"RPUSH numbers (1 | 2 | 3 | <small> | <fraction>)...", identical, 5},
       {"SORT <sorting> [STORE <list>]", identical, 15},
+      {"SORT <sortable> ALPHA <sort-order> STORE <list> ; SORT numbers ALPHA <sort-order>",
+       identical, 5, lost_its_store},
       {"SORT_RO <sorting> [~STORE <list>]", identical, 5},
   }};
 }

@@ -48,5 +48,8 @@ Family list_family(Grammar& grammar);
 Family set_family(Grammar& grammar);
 Family sorted_set_family(Grammar& grammar);
 Family sort_family(Grammar& grammar);
+Family bitmap_family(Grammar& grammar);
+Family hyperloglog_family(Grammar& grammar);
+Family geo_family(Grammar& grammar);
 
 }  // namespace mayfly::test

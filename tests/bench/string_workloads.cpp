@@ -66,7 +66,7 @@ Dataset nothing() {
 
 }  // namespace
 
-std::vector<Dataset> datasets() {
+std::vector<Dataset> string_datasets() {
   return {strings(), strings_without_ttls(), counters(), nothing()};
 }
 

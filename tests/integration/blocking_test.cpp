@@ -26,7 +26,7 @@ TEST_F(Blocking, APushWakesTheClientAndItsLaterRequestsRun) {
 TEST_F(Blocking, TimeoutsDoNotWaitForTicks) {
   start({"--hz", "1"});
   const std::int64_t started = statistic("uptime_in_seconds");
-  for (int i = 0; i < 30; ++i) EXPECT_EQ(ask({"BLPOP", "q", "0.002"}), "*nil");
+  for (int i = 0; i < 30; ++i) EXPECT_EQ(ask({"BLPOP", "q", "0.002"}), "$nil");
   EXPECT_LT(statistic("uptime_in_seconds") - started, 25) << "each took a tick";
 }
 

@@ -69,7 +69,7 @@ FieldAccessRequest::FieldAccessRequest(const Call& call, Kind kind) {
     const std::string_view word = options.next();
     if (is_keyword(word, "FIELDS")) {
       if (!fields.empty()) fail("{}", kRepeatedFields);
-      if (options.rest().size() < 2) fail_arity(call.command.name);
+      if (options.done()) fail_arity(call.command.name);
       fields = take_fields(options, sets ? 2 : 1, INT32_MAX, "ERR invalid number of fields");
     } else if (const TimeFormat* format = time_format_named(word)) {
       check_first_lifetime();

@@ -207,7 +207,7 @@ Family sorted_set_family(Grammar& grammar) {
               {"ZDIFFSTORE <zset> #<operand>", identical, 3},
               {"ZINTERCARD #<operand> {LIMIT <count>}"},
           },
-          {{"zset", {"ZRANGE", "0", "-1", "WITHSCORES"}}}};
+          {{"zset", {"ZRANGE", "0", "-1", "WITHSCORES"}, same_numbers}}};
 }
 
 // Redis leaves ties in no order under BY with ALPHA, and a set in none under a constant BY. Without

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "protocol/numbers.hpp"
+
 namespace mayfly::test {
 namespace {
 
@@ -55,6 +57,15 @@ bool unordered_pairs(const Replies& replies) {
     return pairs;
   };
   return same_shape(replies) && pairs_of(replies.actual) == pairs_of(replies.expected);
+}
+
+bool same_numbers(const Replies& replies) {
+  constexpr std::size_t kFullPrecision = 16;
+  if (replies.expected.is_aggregate()) return elementwise(same_numbers, replies);
+  const auto number = parse_double(replies.expected.text);
+  return identical(replies) ||
+         (same_type(replies) && replies.expected.text.size() > kFullPrecision && number &&
+          number == parse_double(replies.actual.text));
 }
 
 bool same_type(const Replies& replies) {

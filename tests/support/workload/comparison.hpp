@@ -29,6 +29,9 @@ bool unordered(const Replies& replies);
 // Maps, or their flat arrays, with the same pairs in any order.
 bool unordered_pairs(const Replies& replies);
 
+// Identical, but that a double at full precision may be spelled with other digits.
+bool same_numbers(const Replies& replies);
+
 // For internals and random picks.
 bool same_type(const Replies& replies);
 

@@ -2,24 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "protocol/numbers.hpp"
 #include "support/workload/family.hpp"
 
 namespace mayfly::test {
 namespace {
-
-// Redis does not always write a coordinate in the fewest digits that read back as the same double.
-bool same_values(const RespValue& a, const RespValue& b) {
-  if (a.type != b.type || !std::ranges::equal(a.elements, b.elements, same_values)) return false;
-  constexpr std::size_t kFullPrecision = 16;
-  const auto number = parse_double(a.text);
-  return a.text == b.text ||
-         (b.text.size() > kFullPrecision && number && number == parse_double(b.text));
-}
-
-bool same_positions(const Replies& replies) {
-  return same_values(replies.actual, replies.expected);
-}
 
 // Many digits, so that no two members are equally far from anywhere.
 Terminal decimal_between(double least, double most) {
@@ -81,23 +67,23 @@ Family geo_family(Grammar& grammar) {
       {"SET geo:text a", identical, 1},
       {"GEOADD <any-map> {NX | XX, CH} (<position> <place>)...", identical, 20},
       {"GEOADD <own-map> ((<position> <place>)...)...", identical, 30},
-      {"GEOPOS <any-map> [<place>...]", same_positions, 5},
+      {"GEOPOS <any-map> [<place>...]", same_numbers, 5},
       {"GEOHASH <any-map> [<place>...]", identical, 5},
       {"GEODIST <any-map> <common-place> <place> [<length-unit>]"},
       {"GEOSEARCH <map> (<centre> <outline> | ~{<centre>, <outline>, STOREDIST}) "
        "<selection> <details>",
-       same_positions, 40},
+       same_numbers, 40},
       {"GEOSEARCHSTORE (geo:found | ~<map>) <map> <centre> <outline> <selection> "
        "(ASC | ~WITHDIST)"},
       {"GEOSEARCHSTORE geo:distances <map> <centre> <outline> <selection> STOREDIST", identical, 5},
       {"GEORADIUS <map> <position> <radius> <selection> "
        "(<details> | <geo-store> | ~<geo-store> WITHHASH)",
-       same_positions},
+       same_numbers},
       {"GEORADIUSBYMEMBER <map> <common-place> <radius> <selection> (<details> | <geo-store>)",
-       same_positions},
+       same_numbers},
       {"GEORADIUS_RO <map> <position> <radius> <selection> (<details> | ~<geo-store>)",
-       same_positions, 5},
-      {"GEORADIUSBYMEMBER_RO <map> <place> <radius> <selection> <details>", same_positions, 5},
+       same_numbers, 5},
+      {"GEORADIUSBYMEMBER_RO <map> <place> <radius> <selection> <details>", same_numbers, 5},
   };
   return {std::move(rules), {}};
 }

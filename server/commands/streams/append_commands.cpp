@@ -60,16 +60,18 @@ class TrimOptions {
 };
 
 // Adds the options of an exact trim that removes the same entries however they lie in chunks.
-constexpr size_t kExactTrimWords = 4;
+constexpr size_t kExactTrimWords = 3;
 void add_exact_trim(Effects& effect, const Stream& stream, const TrimRule& rule, Trimmed trimmed) {
   const auto add = [&](const auto&... words) { (effect.add(words), ...); };
-  if (rule.references != ReferencePolicy::Respect) {
-    add("MAXLEN", "=", static_cast<int64_t>(stream.entries().size()),
-        rule.references == ReferencePolicy::Keep ? "KEEPREF" : "DELREF");
+  const auto length = static_cast<int64_t>(stream.entries().size());
+  if (rule.references == ReferencePolicy::Keep) {
+    add("MAXLEN", "=", length);
+  } else if (rule.references == ReferencePolicy::Delete) {
+    add("MAXLEN", length, "DELREF");
   } else if (const auto lowest_kept = trimmed.last_id.successor()) {
-    add("MINID", "=", StreamIdText(*lowest_kept), "ACKED");
+    add("MINID", StreamIdText(*lowest_kept), "ACKED");
   } else {
-    add("MAXLEN", "=", "0", "ACKED");
+    add("MAXLEN", "0", "ACKED");
   }
 }
 

@@ -153,7 +153,7 @@ struct NackOptions {
     }
     while (!options.done()) {
       if (options.take("IDS", 1)) {
-        ids = take_counted_ids(options, "ERR numids must be a positive integer",
+        ids = take_counted_ids(options, INT32_MAX, "ERR numids must be a positive integer",
                                "ERR number of IDs doesn't match numids");
       } else if (options.take("FORCE")) {
         force = true;

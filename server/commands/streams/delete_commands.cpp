@@ -37,7 +37,7 @@ class Deletion {
     for (Options options(call.args, first_option); !options.done();) {
       if (take_reference_policy(options, references_)) continue;
       if (!options.take("IDS", 1)) fail_syntax();
-      ids_ = take_counted_ids(options, "ERR Number of IDs must be a positive integer",
+      ids_ = take_counted_ids(options, INT64_MAX, "ERR Number of IDs must be a positive integer",
                               "ERR The `numids` parameter must match the number of arguments");
     }
     if (ids_.empty()) fail("ERR IDS option is required");

@@ -37,9 +37,10 @@ bool take_reference_policy(Options& options, std::optional<ReferencePolicy>& pol
   return policy.has_value();
 }
 
-Arguments take_counted_ids(Options& options, std::string_view bad_count, std::string_view too_few) {
+Arguments take_counted_ids(Options& options, int64_t max_count, std::string_view bad_count,
+                           std::string_view too_few) {
   const auto count =
-      static_cast<size_t>(to_integer_between(options.next(), 1, INT64_MAX, bad_count));
+      static_cast<size_t>(to_integer_between(options.next(), 1, max_count, bad_count));
   const Arguments rest = options.rest();
   if (count > rest.size()) fail("{}", too_few);
   options = Options(rest, count);

@@ -46,7 +46,8 @@ ConsumerGroup& require_group_in_stream(const Key& key, std::string_view name);
 bool take_reference_policy(Options& options, std::optional<ReferencePolicy>& policy);
 
 // Takes what follows IDS: a count, and that many words.
-Arguments take_counted_ids(Options& options, std::string_view bad_count, std::string_view too_few);
+Arguments take_counted_ids(Options& options, int64_t max_count, std::string_view bad_count,
+                           std::string_view too_few);
 
 // Zero if the clock has been set back since.
 inline int64_t milliseconds_since(WallTime then, WallTime now) {

@@ -44,6 +44,8 @@ void define_ids(Grammar& grammar) {
   };
   grammar.define("next-id", [=](Dice&) { return format(++*latest); });
   grammar.define("next-partial-id", [=](Dice&) { return fmt::format("{}-*", ++*latest / 2); });
+  // It never falls, since a replay lowers a group's count of read entries to this one.
+  grammar.define("entries-added", [=](Dice&) { return std::to_string(++*latest * 100); });
   grammar.define("recent-id", recent);
   grammar.define("recent-time",
                  [=](Dice& dice) { return std::to_string(*latest / 2 - dice.below(9)); });
@@ -90,7 +92,8 @@ Family stream_family(Grammar& grammar) {
           {"XADD <stream> <new-id> <stream-fields>", identical, 60},
           {"XADD <stream> {NOMKSTREAM, <references>, <trim>} <new-id> <stream-fields>"},
           {"XTRIM <stream> <trim> [<references>]", identical, 5},
-          {"XSETID <stream> (<next-id> | <id>) {ENTRIESADDED (1000000 | -1), MAXDELETEDID <id>}",
+          {"XSETID <stream> (<next-id> | <id>) {ENTRIESADDED (<entries-added> | -1), MAXDELETEDID "
+           "<id>}",
            identical, 3},
           {"XLEN <stream>", identical, 3},
           {"XRANGE <stream> (- | <id-bound>) (+ | <id-bound>) {COUNT <stream-count>}"},

@@ -36,6 +36,8 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(scripting REQUIRED IMPORTED_TARGET lua5.1-c++ msgpack RapidJSON)
+find_package(OpenSSL REQUIRED)
 
 # Lets `target` and whatever links to it include "folder/...". The source root is on no include
 # path, so an include that goes against the layering does not compile.
@@ -61,14 +63,15 @@ set_source_files_properties(conf/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS MAYFLY_VERSION="${PROJECT_VERSION}")
 mayfly_layer(expire)
 mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::xxhash)
-mayfly_layer(server mayfly_storage mayfly_conf spdlog::spdlog)
+mayfly_layer(server mayfly_storage mayfly_conf spdlog::spdlog OpenSSL::Crypto
+             PkgConfig::scripting)
 
 # The program adds sockets, the real clock and the allocator to the engine.
 file(GLOB process_sources CONFIGURE_DEPENDS server/net/*.cpp server/process/*.cpp)
 add_executable(mayfly-server server/main.cpp ${process_sources})
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 target_include_directories(mayfly-server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(mayfly-server PRIVATE mayfly_server)
+target_link_libraries(mayfly-server PRIVATE mayfly_server OpenSSL::SSL)
 if(NOT MAYFLY_SANITIZE)
   find_package(mimalloc REQUIRED)
   target_link_libraries(mayfly-server PRIVATE mimalloc)

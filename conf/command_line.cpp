@@ -40,7 +40,7 @@ struct SortedArguments {
 
 // `text` follows the two dashes: "name", "name=value" or "name value...".
 Statement parse_directive_argument(std::string_view text) {
-  const Origin origin{"command line"};
+  const Provenance origin{"command line"};
   const size_t end = text.find_first_of("= \t");
   if (end != std::string_view::npos && text[end] == '=') {
     return {std::string(text.substr(0, end)), {std::string(text.substr(end + 1))}, origin};

@@ -77,7 +77,7 @@ std::string Configuration::value_of(const Directive& directive) const {
 }
 
 void Configuration::assign(const Directive& directive, std::span<const std::string_view> words,
-                           const Origin& origin) {
+                           const Provenance& origin) {
   const Syntax& syntax = directive.syntax;
   const std::string text = join(words);
   if (!directive.is(Directive::Sensitive) && text.find('\0') != std::string::npos) {

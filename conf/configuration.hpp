@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,6 +49,9 @@ class Configuration {
   void load_text(std::string_view text, std::string_view source = "config");
   void load(std::span<const Statement> statements);
 
+  // The statements of a directive of which each one counts, such as `user`.
+  std::vector<Statement> orders(std::string_view name) const;
+
   // Lines for the log, about everything loaded so far.
   std::vector<std::string> warnings() const;
 
@@ -58,13 +62,14 @@ class Configuration {
   // throws, the old values come back, and it is called again with the rejected ones as `previous`.
   void set(std::span<const std::string_view> names_and_values, const SetOptions& options);
 
-  // CONFIG REWRITE: atomically brings the file at file_path() up to date.
-  void rewrite() const;
+  // CONFIG REWRITE: atomically brings the file at file_path() up to date. Its `user`
+  // statements make way for `users`, which are in their syntax, if those are given.
+  void rewrite(const std::optional<std::vector<std::string>>& users = {}) const;
 
  private:
   struct Assignment {
     std::string value;  // canonical
-    Origin origin;
+    Provenance origin;
     std::string warning;
   };
 
@@ -72,7 +77,7 @@ class Configuration {
   const Assignment* assignment_of(const Directive& directive) const;
   // Errors give only the cause; the caller says where.
   void assign(const Directive& directive, std::span<const std::string_view> words,
-              const Origin& origin);
+              const Provenance& origin);
   void require_support(const Directive& directive) const;
 
   // `open_files` is the chain of files that include one another, down to the one being read.
@@ -82,6 +87,7 @@ class Configuration {
 
   Settings settings_;
   std::map<const Directive*, Assignment> assignments_;
+  std::vector<Statement> orders_;
   std::vector<std::string> include_warnings_;
   std::string file_path_;
   std::string start_directory_;

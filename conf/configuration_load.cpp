@@ -18,12 +18,12 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxShownNameSize = 48;
 
-std::string located(const Origin& origin, std::string_view name, std::string_view message) {
+std::string located(const Provenance& origin, std::string_view name, std::string_view message) {
   return fmt::format("{}: {}: {}", origin.text(), name, message);
 }
 
 // Runs `step`, and makes its errors say where they come from.
-auto at(const Origin& origin, std::string_view name, const auto& step) {
+auto at(const Provenance& origin, std::string_view name, const auto& step) {
   try {
     return step();
   } catch (const ConfigError& error) {
@@ -105,11 +105,19 @@ void Configuration::run_statement(const Directive& directive, const Statement& s
     words.insert(words.begin(), earlier);
   }
   assign(directive, words, statement.origin);
-  if (directive.is(Directive::FileOnly)) require_support(directive);
+  if (!directive.is(Directive::FileOnly)) return;
+  require_support(directive);
+  orders_.push_back(statement);
+}
+
+std::vector<Statement> Configuration::orders(std::string_view name) const {
+  std::vector<Statement> found = orders_;
+  std::erase_if(found, [&](const Statement& each) { return lowercase(each.name) != name; });
+  return found;
 }
 
 void Configuration::run_include(const Statement& statement, std::vector<std::string>& open_files) {
-  const Origin& origin = statement.origin;
+  const Provenance& origin = statement.origin;
   const std::string& pattern = statement.words[0];
   const std::vector<std::string> paths =
       at(origin, "include", [&] { return expand_path_pattern(settings_.dir, pattern); });

@@ -101,7 +101,7 @@ void update(Draft& draft, std::span<const Statement* const> statements, size_t d
 
 }  // namespace
 
-void Configuration::rewrite() const {
+void Configuration::rewrite(const std::optional<std::vector<std::string>>& users) const {
   if (file_path_.empty()) throw ConfigError("The server is running without a config file");
   try {
     std::error_code error;
@@ -126,6 +126,7 @@ void Configuration::rewrite() const {
       update(draft, replaceable(*directive, statements), decided_here ? deciding->origin.line : 0,
              lines_for(*directive, value));
     }
+    if (users) update(draft, replaceable(*find_directive("user"), statements), 0, *users);
     replace_config_file(file_path_, draft.text());
   } catch (const ConfigError& error) {
     throw ConfigError(std::string("Rewriting config file: ") + error.what());

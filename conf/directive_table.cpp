@@ -26,6 +26,11 @@ constexpr Directive honoured(std::string_view names, Syntax syntax, std::string_
       [](const Settings& settings, const Syntax& form) { return to_text(settings.*Field, form); }};
 }
 
+// Each statement of an order is kept as it is, for Configuration::orders().
+constexpr Directive order(std::string_view names, std::string_view summary) {
+  return {names, kWords, Support::Honoured, FileOnly | Sensitive, summary};
+}
+
 constexpr Directive inert(std::string_view names, Syntax syntax, std::string_view default_value,
                           unsigned flags = 0) {
   return {names, syntax, Support::WithoutEffect, flags, {}, nullptr, nullptr, default_value};
@@ -41,7 +46,6 @@ constexpr Directive refused(std::string_view names, Syntax syntax, std::string_v
 constexpr std::string_view kNoDisk = "Mayfly keeps no data on disk yet";
 constexpr std::string_view kNoEviction = "Mayfly cannot limit its memory yet";
 constexpr std::string_view kNoReplication = "Mayfly has no replication yet";
-constexpr std::string_view kNoUsers = "Mayfly has no ACL users yet, only requirepass";
 
 constexpr Directive::Exception kStockSavePoints{
     [](std::string_view points) {
@@ -54,18 +58,6 @@ constexpr Directive::Exception kNoSaving{[](std::string_view options) {
                                                                      "save") == 0;
                                          },
                                          "options other than `save`"};
-
-// CONFIG REWRITE in Redis and Valkey adds this line to every file, in words that vary by version.
-constexpr Directive::Exception kStockDefaultUser{
-    [](std::string_view rules) {
-      std::vector<std::string_view> words = split_at_spaces(rules);
-      for (const char* implied : {"sanitize-payload", "&*", "alldbs"}) std::erase(words, implied);
-      return join(words) == "default on nopass ~* +@all";
-    },
-    "`default on nopass ~* &* +@all`"};
-
-constexpr Directive::Exception kSilentEvents{
-    [](std::string_view classes) { return !sends_events(classes); }, "classes that send nothing"};
 
 constexpr Directive::Exception kOptionalSupervision{
     [](std::string_view mode) { return mode == "auto"; }, "`auto`",
@@ -145,12 +137,11 @@ constexpr Directive kAccess[] = {
                                               "Who may run DEBUG.", Immutable),
     honoured<&Settings::enable_protected_configs>(
         "enable-protected-configs", kPermission, "Who may change protected directives.", Immutable),
-    refused("user", kWords, "", kNoUsers, FileOnly | Sensitive, kStockDefaultUser),
-    refused("aclfile", kText, "", kNoUsers, Immutable),
-    refused("rename-command", kWords, "", "Mayfly cannot rename or hide commands yet",
-            FileOnly | Sensitive),
-    inert("acl-pubsub-default", one_of("allchannels resetchannels"), "resetchannels"),
-    inert("acllog-max-len", integer(), "128"),
+    order("user", "A user's name and rules, as for ACL SETUSER."),
+    honoured<&Settings::aclfile>("aclfile", kText, "A file of `user` lines, for ACL LOAD and SAVE.", Immutable),
+    order("rename-command", "A command and its new name, or `\"\"` to take it away."),
+    honoured<&Settings::acl_pubsub_default>("acl-pubsub-default", one_of("allchannels resetchannels"), "The channels that a new user starts with."),
+    honoured<&Settings::acllog_max_len>("acllog-max-len", integer(), "Entries that ACL LOG keeps."),
     inert("enable-module-command", kPermission, "no", Immutable),
 };
 
@@ -209,7 +200,7 @@ constexpr Directive kLogs[] = {
     inert("~commandlog-reply-larger-than", integer(-1), "1048576"),
     inert("~commandlog-large-request-max-len", integer(), "128"),
     inert("~commandlog-large-reply-max-len", integer(), "128"),
-    inert("latency-monitor-threshold", integer(), "0"),
+    honoured<&Settings::latency_monitor_threshold>("latency-monitor-threshold", integer(), "Milliseconds that put a command in LATENCY, or 0 for never."),
     inert("~log-format", one_of("legacy logfmt json"), "legacy"),
     inert("~log-timestamp-format", one_of("legacy iso8601 milliseconds"), "legacy"),
     inert("always-show-logo", kYesNo, "no", Immutable),
@@ -278,10 +269,9 @@ constexpr Directive kEncodings[] = {
 };
 
 constexpr Directive kEventsAndScripts[] = {
-    refused("notify-keyspace-events", kEventClasses, "", "Mayfly sends no keyspace events yet", 0,
-            kSilentEvents),
-    inert("tracking-table-max-keys", integer(), "1000000"),
-    inert("busy-reply-threshold lua-time-limit", integer(), "5000"),
+    honoured<&Settings::notify_keyspace_events>("notify-keyspace-events", kEventClasses, "The keyspace events that are published."),
+    honoured<&Settings::tracking_table_max_keys>("tracking-table-max-keys", integer(), "Keys remembered for client-side caches, or 0 for no limit."),
+    honoured<&Settings::busy_reply_threshold>("busy-reply-threshold lua-time-limit", integer(), "Milliseconds of a script after which others get BUSY, or 0 for never."),
     inert("~lua-replicate-commands", kYesNo, "yes", FileOnly),
     inert("~lua-enable-deprecated-api ~lua-enable-insecure-api ~lua.enable-insecure-api", kYesNo,
           "no", Immutable),

@@ -12,6 +12,9 @@ enum class LogLevel { Debug, Verbose, Notice, Warning, Nothing };
 // Who may do something dangerous. `Local` means clients on loopback or the Unix socket.
 enum class Permission { No, Yes, Local };
 
+// The channels that a new user may use.
+enum class ChannelDefault { All, None };
+
 // A client is dropped when its unsent replies reach `hard_bytes`, or stay at `soft_bytes` for
 // longer than `soft_duration`. Zero bytes means no limit.
 struct OutputBufferLimit {
@@ -41,6 +44,9 @@ struct Settings {
 
   bool protected_mode = true;
   std::string requirepass;  // empty: none
+  std::string aclfile;
+  ChannelDefault acl_pubsub_default = ChannelDefault::None;
+  int64_t acllog_max_len = 128;
   Permission enable_debug_command = Permission::No;
   Permission enable_protected_configs = Permission::No;
 
@@ -57,6 +63,10 @@ struct Settings {
   int64_t active_expire_threshold = 25;  // percent
   bool active_expire_sweep = true;
 
+  std::string notify_keyspace_events;
+  int64_t tracking_table_max_keys = 1'000'000;           // 0: no limit
+  std::chrono::milliseconds busy_reply_threshold{5000};  // 0: never
+
   int64_t proto_max_bulk_len = 512 << 20;  // always fits in 32 bits
   int64_t client_query_buffer_limit = 1 << 30;
   OutputBufferLimits client_output_buffer_limit;
@@ -65,6 +75,7 @@ struct Settings {
   int64_t slowlog_max_len = 128;
   int64_t slowlog_entry_max_argc = 32;
   int64_t slowlog_entry_max_string_len = 128;
+  std::chrono::milliseconds latency_monitor_threshold{0};  // 0: off
   bool latency_tracking = true;
   std::vector<double> latency_tracking_info_percentiles{50, 99, 99.9};
 };

@@ -27,7 +27,7 @@ bool starts_with_lone_hash(std::string_view text) {
   return text.starts_with('#') && (text.size() == 1 || is_space(text[1]));
 }
 
-std::string require_word(std::string_view& line, const Origin& origin) {
+std::string require_word(std::string_view& line, const Provenance& origin) {
   std::optional<std::string> word = take_word(line);
   if (!word) throw ConfigError(origin.text() + ": a quote is left open, or has no space after it");
   skip_spaces(line);
@@ -42,11 +42,11 @@ bool needs_quotes(std::string_view word) {
 
 }  // namespace
 
-std::string Origin::text() const {
+std::string Provenance::text() const {
   return line == 0 ? source : fmt::format("{}:{}", source, line);
 }
 
-std::optional<Statement> parse_statement(std::string_view line, const Origin& origin) {
+std::optional<Statement> parse_statement(std::string_view line, const Provenance& origin) {
   if (line.find('\0') != std::string_view::npos) {
     throw ConfigError(origin.text() +
                       ": holds a NUL byte; if the file is UTF-16, save it as UTF-8");
@@ -63,7 +63,7 @@ std::optional<Statement> parse_statement(std::string_view line, const Origin& or
 
 std::vector<Statement> parse_statements(std::string_view text, std::string_view source) {
   std::vector<Statement> statements;
-  Origin origin{std::string(source)};
+  Provenance origin{std::string(source)};
   for (const ConfigLine& line : split_config_lines(text)) {
     ++origin.line;
     if (auto statement = parse_statement(line.text, origin)) {

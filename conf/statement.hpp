@@ -9,7 +9,7 @@
 
 namespace mayfly {
 
-struct Origin {
+struct Provenance {
   std::string source;   // a path, or words such as "command line"
   size_t line = 0;      // from 1, if the source has lines
   bool secret = false;  // the value was kept out of the file on purpose
@@ -22,12 +22,12 @@ struct Origin {
 struct Statement {
   std::string name;
   std::vector<std::string> words;
-  Origin origin;
+  Provenance origin;
   std::string comment;  // what followed the value on its line
 };
 
 // Nothing for a blank line or a comment. Throws ConfigError.
-std::optional<Statement> parse_statement(std::string_view line, const Origin& origin);
+std::optional<Statement> parse_statement(std::string_view line, const Provenance& origin);
 
 std::vector<Statement> parse_statements(std::string_view text, std::string_view source);
 

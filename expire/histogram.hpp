@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 namespace mayfly {
@@ -20,6 +21,12 @@ class Histogram {
 
   uint64_t count() const { return count_; }
   uint64_t max() const { return max_; }
+
+  // How many values lie in the bins up to that of `value`.
+  uint64_t count_up_to(uint64_t value) const {
+    const auto bins = static_cast<ptrdiff_t>(std::min(bin_of(value) + 1, bins_.size()));
+    return std::accumulate(bins_.begin(), bins_.begin() + bins, uint64_t{0});
+  }
 
   // An upper bound on the value that `percent` of the recorded ones do not exceed; 0 if none.
   uint64_t percentile(double percent) const;

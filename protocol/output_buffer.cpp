@@ -32,6 +32,14 @@ std::span<std::string_view> OutputBuffer::peek(std::span<std::string_view> piece
   return pieces.first(count);
 }
 
+void OutputBuffer::take(OutputBuffer& other) {
+  overflowed_ |= other.overflowed_;
+  for (std::string_view piece; !other.empty(); other.consume(piece.size())) {
+    other.peek({&piece, 1});
+    append(piece);
+  }
+}
+
 void OutputBuffer::consume(size_t count) {
   sent_bytes_ += count;
   while (first_ + 1 < chunks_.size() && sent_bytes_ >= chunks_[first_].size) {

@@ -26,6 +26,9 @@ class OutputBuffer {
 
   void append(std::string_view bytes);
 
+  // Moves all of `other` to the end of this.
+  void take(OutputBuffer& other);
+
   size_t size() const { return sealed_bytes_ + (cursor_ - begin_) - sent_bytes_; }
   bool empty() const { return size() == 0; }
   size_t capacity() const;

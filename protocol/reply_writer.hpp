@@ -24,6 +24,7 @@ class ReplyWriter {
   bool is_resp3() const { return protocol_ == Protocol::Resp3; }
 
   void ok() { literal("+OK\r\n"); }
+  void queued() { literal("+QUEUED\r\n"); }
   void null() { literal(is_resp3() ? "_\r\n" : "$-1\r\n"); }
   void null_array() { literal(is_resp3() ? "_\r\n" : "*-1\r\n"); }
 
@@ -64,6 +65,7 @@ class ReplyWriter {
 
   void array(size_t count) { header('*', static_cast<int64_t>(count)); }
   void set(size_t count) { header(is_resp3() ? '~' : '*', static_cast<int64_t>(count)); }
+  void push(size_t count) { header(is_resp3() ? '>' : '*', static_cast<int64_t>(count)); }
   void map(size_t pairs) {
     is_resp3() ? header('%', static_cast<int64_t>(pairs)) : array(2 * pairs);
   }

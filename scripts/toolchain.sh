@@ -7,7 +7,7 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 # Debian 12 names, by what they are needed for.
 declare -A package_groups=(
   [server]="g++ cmake make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
-            libxxhash-dev libmimalloc-dev"
+            libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
   [lint]="clang-format-16 clang-tidy-16 libclang-rt-16-dev shellcheck"
 )

@@ -6,8 +6,10 @@ namespace mayfly {
 
 void BlockedClients::block(Client& client, const Wait& wait, Arguments request) {
   client.blocked = true;
-  if (waiters_.contains(&client)) return;
-  if (waiters_.empty()) keyspace_.gate().add_listener(*this);
+  if (const auto known = waiters_.find(&client); known != waiters_.end()) {
+    return set_retry(known->second, wait.retry_after);
+  }
+  if (waiters_.empty()) keyspace_.gate().set_listening(*this, true);
 
   if (!wait.request.empty()) request = wait.request;
   Waiter& waiter =
@@ -23,12 +25,19 @@ void BlockedClients::block(Client& client, const Wait& wait, Arguments request) 
     queue.ending_with_key += wait.ends_with_key ? 1 : 0;
   }
   if (wait.timeout) waiter.timeout = timeouts_.emplace(clock_.steady() + *wait.timeout, &client);
+  set_retry(waiter, wait.retry_after);
+}
+
+void BlockedClients::set_retry(Waiter& waiter, std::optional<Duration> delay) {
+  if (waiter.retry) retries_.erase(*std::exchange(waiter.retry, std::nullopt));
+  if (delay) waiter.retry = retries_.emplace(clock_.steady() + *delay, &waiter.client);
 }
 
 void BlockedClients::release(Client& client) {
   const auto found = waiters_.find(&client);
   if (found == waiters_.end()) return;
-  const Waiter& waiter = found->second;
+  Waiter& waiter = found->second;
+  set_retry(waiter, std::nullopt);
   for (const auto& [named, place] : waiter.places) {
     Queue& queue = named->second;
     queue.waiters.erase(place);
@@ -37,7 +46,7 @@ void BlockedClients::release(Client& client) {
   }
   if (waiter.timeout) timeouts_.erase(*waiter.timeout);
   waiters_.erase(found);
-  if (waiters_.empty()) keyspace_.gate().remove_listener(*this);
+  if (waiters_.empty()) keyspace_.gate().set_listening(*this, false);
 
   client.blocked = false;
   client.active_at = clock_.steady();
@@ -45,7 +54,7 @@ void BlockedClients::release(Client& client) {
 }
 
 void BlockedClients::time_out(Client& client) {
-  client.reply.null_array();
+  if (client.replies == Client::Replies::On) client.reply.null_array();
   release(client);
 }
 
@@ -79,12 +88,20 @@ void BlockedClients::serve(const ReadyKey& key, Retry retry) {
 }
 
 std::optional<SteadyTime> BlockedClients::next_timeout() const {
-  if (timeouts_.empty()) return std::nullopt;
-  return timeouts_.begin()->first;
+  std::optional<SteadyTime> next;
+  for (const Timeouts* times : {&timeouts_, &retries_}) {
+    if (!times->empty()) next = std::min(times->begin()->first, next.value_or(SteadyTime::max()));
+  }
+  return next;
 }
 
 void BlockedClients::enforce_timeouts() {
   const SteadyTime now = clock_.steady();
+  while (!retries_.empty() && retries_.begin()->first <= now) {
+    Waiter& waiter = waiters_.at(retries_.begin()->second);
+    set_retry(waiter, std::nullopt);
+    mark_ready(waiter.client.database, *waiter.places.front().first);
+  }
   while (!timeouts_.empty() && timeouts_.begin()->first <= now)
     time_out(*timeouts_.begin()->second);
 }

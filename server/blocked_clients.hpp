@@ -26,6 +26,9 @@ struct Wait {
 
   // What to run again, if not the request as it came. XREAD has to settle what "$" means.
   Arguments request;
+
+  // When to run again even if no key has changed. Each run may say so anew.
+  std::optional<Duration> retry_after;
 };
 
 class BlockedClients final : private ChangeListener {
@@ -41,9 +44,11 @@ class BlockedClients final : private ChangeListener {
   void release(Client& client);
   void time_out(Client& client);
 
+  bool contains(const Client& client) const { return waiters_.contains(&client); }
   bool has_ready_keys() const { return !ready_.empty(); }
   void serve_ready_keys(Retry retry);
 
+  // These two also cover Wait::retry_after, which makes a key ready.
   std::optional<SteadyTime> next_timeout() const;
   void enforce_timeouts();
 
@@ -69,6 +74,7 @@ class BlockedClients final : private ChangeListener {
     std::vector<std::string> request;
     std::vector<std::pair<Queues::iterator, std::list<Waiter*>::iterator>> places;
     std::optional<Timeouts::iterator> timeout;
+    std::optional<Timeouts::iterator> retry;
   };
 
   struct ReadyKey {
@@ -79,6 +85,7 @@ class BlockedClients final : private ChangeListener {
   void on_change(size_t database, std::string_view key, Event event) override;
   void on_expiry(size_t database, std::string_view key) override;
   void on_replacement(size_t database) override;
+  void set_retry(Waiter& waiter, std::optional<Duration> delay);
   void mark_ready(size_t database, Queues::value_type& queue);
   void serve(const ReadyKey& key, Retry retry);
 
@@ -87,6 +94,7 @@ class BlockedClients final : private ChangeListener {
   std::unordered_map<const Client*, Waiter> waiters_;
   std::vector<Queues> queues_;  // By database.
   Timeouts timeouts_;
+  Timeouts retries_;
   std::vector<ReadyKey> ready_;
 };
 

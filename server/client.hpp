@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -8,10 +10,12 @@
 #include "protocol/input_buffer.hpp"
 #include "protocol/reply_writer.hpp"
 #include "protocol/request_parser.hpp"
+#include "server/transactions/transaction.hpp"
 
 namespace mayfly {
 
 struct Command;
+class User;
 
 // Where a client is connected from.
 struct Peer {
@@ -41,6 +45,8 @@ class Client {
     Closed,    // It closes at the end of this turn, and unsent replies are lost.
   };
 
+  enum class Replies : uint8_t { On, Off, SkipNext };
+
   Client(uint64_t client_id, Peer from, Transport& transport, SteadyTime now)
       : id(client_id),
         peer(std::move(from)),
@@ -54,8 +60,10 @@ class Client {
   void close() { advance_to(State::Closed); }
   void wake() { transport_.wake(); }
 
+  bool is_subscribed() const { return (subscriptions[0] | subscriptions[1] | subscriptions[2]) != 0; }
+
   size_t memory_bytes() const {
-    return sizeof *this + input.capacity() + reply.buffer().capacity();
+    return sizeof *this + input.capacity() + reply.buffer().capacity() + transaction.memory_bytes();
   }
 
   const uint64_t id;
@@ -65,9 +73,21 @@ class Client {
   ParseProgress progress;  // Of the first unread request.
   ReplyWriter reply;
 
+  // Messages that are pushed to it while its own command runs wait here for the reply to end.
+  bool is_running = false;
+  std::unique_ptr<ReplyWriter> deferred_pushes;
+
   size_t database = 0;
-  bool authenticated = false;  // It has given the password, or came when none was needed.
-  bool blocked = false;        // It waits for a key, and its further requests wait with it.
+  std::shared_ptr<User> user;
+  bool authenticated = false;  // It has given a password, or came when none was needed.
+  bool blocked = false;  // It waits for a key or out a pause, and its further requests with it.
+  bool is_tracking = false;
+  uint64_t invalidations_to = 0;  // The client that it has them redirected to, if not 0.
+  bool is_monitor = false;
+  Replies replies = Replies::On;
+  std::array<uint32_t, 3> subscriptions{};  // To channels, patterns and shard channels.
+  uint32_t watched_keys = 0;
+  Transaction transaction;
   bool no_touch = false;
   bool no_evict = false;
   std::string name;
@@ -78,7 +98,7 @@ class Client {
   SteadyTime active_at;  // When it last sent or took bytes.
   std::optional<SteadyTime> over_soft_limit_since;
   bool should_shrink_input = false;
-  const Command* last_command = nullptr;
+  Command* last_command = nullptr;
   uint64_t commands = 0;
   uint64_t bytes_in = 0;
   uint64_t bytes_out = 0;

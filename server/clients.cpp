@@ -4,8 +4,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "server/blocked_clients.hpp"
-
 namespace mayfly {
 namespace {
 
@@ -31,11 +29,12 @@ constexpr std::string_view kProtectedModeRefusal =
 
 }  // namespace
 
-Client& Clients::add(Peer peer, Transport& transport) {
+Client& Clients::add(const Peer& peer, Transport& transport) {
   const uint64_t id = next_id_++;
   Client& client =
-      clients_.try_emplace(id, id, std::move(peer), transport, clock_.steady()).first->second;
-  client.authenticated = settings_.requirepass.empty();
+      clients_.try_emplace(id, id, peer, transport, clock_.steady()).first->second;
+  client.user = users_.default_user();
+  client.authenticated = !users_.requires_authentication();
 
   const bool is_full = clients_.size() > static_cast<size_t>(settings_.maxclients);
   if (is_full || (settings_.protected_mode && client.authenticated && !client.peer.is_local)) {
@@ -50,9 +49,39 @@ Client& Clients::add(Peer peer, Transport& transport) {
 }
 
 void Clients::remove(Client& client) {
-  blocked_.release(client);
+  for (const auto& forget : forgetters_) forget(client);
   spdlog::debug("Closed {}", client.peer.address);
   clients_.erase(uint64_t{client.id});
+}
+
+void Clients::reset(Client& client) {
+  for (const auto& forget : forgetters_) forget(client);
+  client.user = users_.default_user();
+  client.authenticated = !users_.requires_authentication();
+  client.database = 0;
+  client.no_touch = client.no_evict = false;
+  client.replies = Client::Replies::On;
+  client.name.clear();
+  client.transaction.end();
+  client.reply.set_protocol(Protocol::Resp2);
+}
+
+ReplyWriter& Clients::deferring_writer(Client& client) {
+  if (!client.deferred_pushes) client.deferred_pushes = std::make_unique<ReplyWriter>();
+  client.deferred_pushes->set_protocol(client.reply.protocol());
+  return *client.deferred_pushes;
+}
+
+const OutputBufferLimit& Clients::output_limit_of(const Client& client) const {
+  const OutputBufferLimits& limits = settings_.client_output_buffer_limit;
+  return client.is_subscribed() ? limits.pubsub : limits.normal;
+}
+
+void Clients::drop_for_output(Client& client) {
+  spdlog::warn("Closing client {}: its unread replies passed the output buffer limit",
+               client.peer.address);
+  ++stats_.output_buffer_disconnections;
+  client.close();
 }
 
 Client* Clients::find(uint64_t id) {
@@ -69,13 +98,13 @@ size_t Clients::memory_bytes() const {
 
 size_t Clients::reply_backlog_limit(const Client& client) const {
   if (needs_authentication(client)) return kReplyBytesBeforeAuth;
-  const OutputBufferLimit& limit = settings_.client_output_buffer_limit.normal;
+  const OutputBufferLimit& limit = output_limit_of(client);
   if (limit.hard_bytes > 0) return limit.hard_bytes;
   return std::max<size_t>(kReplyBacklogBytes, limit.soft_bytes);
 }
 
 size_t Clients::reply_hard_limit(const Client& client) const {
-  const int64_t configured = settings_.client_output_buffer_limit.normal.hard_bytes;
+  const int64_t configured = output_limit_of(client).hard_bytes;
   if (configured > 0 && !needs_authentication(client)) return configured;
   return std::max<size_t>(kReplyCeilingBytes, 2 * settings_.proto_max_bulk_len);
 }
@@ -86,22 +115,19 @@ void Clients::enforce_limits(Client& client, SteadyTime now) {
                                  ? kQueryBytesBeforeAuth
                                  : static_cast<size_t>(settings_.client_query_buffer_limit);
   const OutputBuffer& output = client.reply.buffer();
-  if (client.input.unread().size() > query_limit) {
+  if (client.input.unread().size() + client.transaction.memory_bytes() > query_limit) {
     spdlog::warn("Closing client {}: its requests passed the query buffer limit of {} bytes",
                  client.peer.address, query_limit);
     ++stats_.query_buffer_disconnections;
     client.close();
   } else if (output.overflowed() || output.size() >= reply_hard_limit(client) ||
              is_over_soft_limit(client, now)) {
-    spdlog::warn("Closing client {}: its unread replies passed the output buffer limit",
-                 client.peer.address);
-    ++stats_.output_buffer_disconnections;
-    client.close();
+    drop_for_output(client);
   }
 }
 
 bool Clients::is_over_soft_limit(Client& client, SteadyTime now) const {
-  const OutputBufferLimit& limit = settings_.client_output_buffer_limit.normal;
+  const OutputBufferLimit& limit = output_limit_of(client);
   if (limit.soft_bytes == 0 ||
       client.reply.buffer().size() < static_cast<size_t>(limit.soft_bytes)) {
     client.over_soft_limit_since.reset();
@@ -125,7 +151,8 @@ void Clients::inspect_some(size_t rounds) {
 
 void Clients::inspect(Client& client, SteadyTime now) {
   const Duration quiet = now - client.active_at;
-  if (settings_.timeout > 0s && quiet > settings_.timeout && !client.blocked) {
+  const bool may_idle = client.blocked || client.is_subscribed() || client.is_monitor;
+  if (settings_.timeout > 0s && quiet > settings_.timeout && !may_idle) {
     spdlog::debug("Closing client {}: idle for too long", client.peer.address);
     return client.close();
   }

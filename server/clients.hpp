@@ -1,26 +1,43 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <vector>
 
 #include "conf/settings.hpp"
+#include "server/access/users.hpp"
 #include "server/client.hpp"
 #include "server/stats.hpp"
 
 namespace mayfly {
 
-class BlockedClients;
-
 // The connected clients, and the limits that they are held to.
 class Clients {
  public:
-  Clients(const Settings& settings, const Clock& clock, ServerStats& stats, BlockedClients& blocked)
-      : settings_(settings), clock_(clock), stats_(stats), blocked_(blocked) {}
+  Clients(const Settings& settings, const Clock& clock, ServerStats& stats, const Users& users)
+      : settings_(settings), clock_(clock), stats_(stats), users_(users) {}
 
   // A client that may not connect is given the reason and starts out draining. The transport calls
   // remove() when it is done with the client.
-  Client& add(Peer peer, Transport& transport);
+  Client& add(const Peer& peer, Transport& transport);
   void remove(Client& client);
+
+  // Each part that keeps something about clients says here how to let go of it. reset() does so,
+  // and makes the connection as good as new.
+  void on_reset(std::function<void(Client&)> forget) { forgetters_.push_back(std::move(forget)); }
+  void reset(Client& client);
+
+  // Sends a client a message that is not a reply. write(writer) encodes it.
+  template <class Write>
+  void push(Client& client, Write write) {
+    if (!client.is_open()) return;
+    ReplyWriter& writer = client.is_running ? deferring_writer(client) : client.reply;
+    const bool was_empty = writer.buffer().empty();
+    write(writer);
+    if (was_empty) client.wake();
+    if (writer.buffer().size() >= reply_hard_limit(client)) drop_for_output(client);
+  }
 
   // By id, which is the order of arrival.
   std::map<uint64_t, Client>& all() { return clients_; }
@@ -32,7 +49,7 @@ class Clients {
   size_t memory_bytes() const;
 
   bool needs_authentication(const Client& client) const {
-    return !client.authenticated && !settings_.requirepass.empty();
+    return !client.authenticated && users_.requires_authentication();
   }
 
   // Past this many unsent bytes, a client's requests wait until it has read some replies.
@@ -49,13 +66,17 @@ class Clients {
   void inspect_some(size_t rounds);
 
  private:
+  static ReplyWriter& deferring_writer(Client& client);
+  const OutputBufferLimit& output_limit_of(const Client& client) const;
+  void drop_for_output(Client& client);
   void inspect(Client& client, SteadyTime now);
   bool is_over_soft_limit(Client& client, SteadyTime now) const;
 
   const Settings& settings_;
   const Clock& clock_;
   ServerStats& stats_;
-  BlockedClients& blocked_;
+  const Users& users_;
+  std::vector<std::function<void(Client&)>> forgetters_;
   std::map<uint64_t, Client> clients_;
   uint64_t next_id_ = 1;
   uint64_t next_inspected_ = 0;

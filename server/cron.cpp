@@ -38,6 +38,31 @@ void Cron::server_cron() {
   }
 }
 
+std::optional<SteadyTime> Cron::next_alarm() const {
+  std::optional<SteadyTime> next = parts_.blocked.next_timeout();
+  const auto include = [&](SteadyTime time) { next = std::min(next.value_or(time), time); };
+  if (const auto end = parts_.pause.ends_at()) include(*end);
+  if (!expires_promptly() || sweep_.is_running()) return next;
+
+  Deadline earliest;
+  for (size_t index = 0; index < parts_.keyspace.index_count(); ++index) {
+    earliest = std::min(earliest, parts_.keyspace.earliest(index));
+  }
+  const PreciseWallTime now = parts_.clock.precise_wall();
+  if (earliest.has_passed(std::chrono::ceil<std::chrono::milliseconds>(now + tick_period()))) {
+    include(parts_.clock.steady() + (earliest.time() + 1ms - now));
+  }
+  return next;
+}
+
+void Cron::ring_alarm() {
+  parts_.blocked.enforce_timeouts();
+  if (const auto end = parts_.pause.ends_at(); end && *end <= parts_.clock.steady()) {
+    parts_.pause.end();
+  }
+  if (expires_promptly()) sweep_.start(parts_.clock.wall());
+}
+
 // While work is left over the loop does not sleep, so the time between two slices is the time that
 // clients took. Matching a growing share of it means that they cannot outrun the work they cause.
 Duration Cron::slice_length(SteadyTime now) {

@@ -5,8 +5,10 @@
 #include "conf/settings.hpp"
 #include "expire/sampled_cycle.hpp"
 #include "expire/sweep.hpp"
+#include "server/blocked_clients.hpp"
 #include "server/clients.hpp"
 #include "server/memory_keeper.hpp"
+#include "server/pause.hpp"
 #include "server/stats.hpp"
 #include "storage/keyspace.hpp"
 
@@ -19,6 +21,8 @@ class Cron {
     const Clock& clock;
     Keyspace& keyspace;
     Clients& clients;
+    BlockedClients& blocked;
+    Pause& pause;
     MemoryKeeper& memory;
     ServerStats& stats;
   };
@@ -30,6 +34,11 @@ class Cron {
 
   // The serverCron tick.
   void server_cron();
+
+  // What does not wait for a tick: timeouts, the end of a pause, and expiry while someone is told of
+  // it. Ringing early does no harm.
+  std::optional<SteadyTime> next_alarm() const;
+  void ring_alarm();
 
   // While there is work, the loop must not sleep.
   bool has_work() const { return is_expiring() || parts_.memory.has_work(); }
@@ -48,6 +57,9 @@ class Cron {
   }
   bool is_sweeping() const { return sweep_.is_running() && parts_.settings.active_expire_sweep; }
   bool is_expiring() const { return (cycle_.is_running() || is_sweeping()) && may_expire(); }
+  bool expires_promptly() const {
+    return parts_.keyspace.gate().is_expiry_observed() && may_expire() && parts_.settings.active_expire_sweep;
+  }
   Duration slice_length(SteadyTime now);
   void expire(SteadyTime from, SteadyTime until);
 

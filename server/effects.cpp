@@ -1,13 +1,20 @@
 #include "server/effects.hpp"
 
+#include <utility>
+
 namespace mayfly {
 
 void Effects::enable() {
-  if (!enabled_) gate_.add_listener(*this);
+  gate_.set_listening(*this, true);
   enabled_ = true;
 }
 
 void Effects::begin(size_t database, size_t argument_count) {
+  if (transaction_ == Transaction::Empty) {
+    transaction_ = Transaction::Open;
+    stream_.array(1);
+    add("MULTI");
+  }
   if (selected_ != database) {
     selected_ = database;
     stream_.array(2);
@@ -17,9 +24,10 @@ void Effects::begin(size_t database, size_t argument_count) {
   stream_.array(argument_count);
 }
 
-void Effects::record(size_t database, Arguments arguments) {
-  begin(database, arguments.size());
-  add(arguments);
+void Effects::end_transaction() {
+  if (std::exchange(transaction_, Transaction::None) != Transaction::Open) return;
+  stream_.array(1);
+  add("EXEC");
 }
 
 void Effects::on_expiry(size_t database, std::string_view key) {

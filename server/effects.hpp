@@ -29,18 +29,24 @@ class Effects final : private ChangeListener {
   void add(Arguments arguments) {
     for (const std::string_view argument : arguments) add(argument);
   }
-  void record(size_t database, Arguments arguments);
+
+  // What is recorded between these two is replayed all or not at all.
+  void begin_transaction() { transaction_ = Transaction::Empty; }
+  void end_transaction();
 
   // What has been recorded and not yet consumed, in RESP.
   OutputBuffer& pending() { return stream_.buffer(); }
 
  private:
+  enum class Transaction { None, Empty, Open };
+
   void on_expiry(size_t database, std::string_view key) override;
   void on_member_expiry(size_t database, std::string_view key,
                         std::span<const std::string> members) override;
 
   Gate& gate_;
   bool enabled_ = false;
+  Transaction transaction_ = Transaction::None;
   std::optional<size_t> selected_;
   ReplyWriter stream_;
 };

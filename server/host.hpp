@@ -38,6 +38,9 @@ class Host {
   // Acts on settings that CONFIG SET has changed. Throws ConfigError if it cannot.
   virtual void apply_settings(const Settings& previous) = 0;
 
+  // Takes one turn of the loop from within a command, for all clients but the one that is running.
+  virtual void serve_others() = 0;
+
   // Ends the process after this turn of the loop.
   virtual void request_shutdown() = 0;
 };

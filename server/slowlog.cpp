@@ -2,20 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "conf/configuration.hpp"
-#include "protocol/ascii.hpp"
+#include "server/dispatch/secrets.hpp"
 
 namespace mayfly {
 namespace {
-
-bool is_secret(const Command& command, Arguments arguments, size_t index) {
-  const auto follows_auth = [&](size_t distance) {
-    return index > distance && equals_ignoring_case(arguments[index - distance], "auth");
-  };
-  if (command.name == "auth") return index > 0;
-  if (command.name == "hello") return follows_auth(1) || follows_auth(2);
-  return command.name == "config|set" && index > 2 && is_sensitive_directive(arguments[index - 1]);
-}
 
 std::string shorten(std::string_view argument, size_t max_bytes) {
   if (argument.size() <= max_bytes) return std::string(argument);
@@ -37,7 +27,7 @@ void Slowlog::add(const Command& command, Arguments arguments, const Client& cli
   const size_t kept = arguments.size() > max_count ? max_count - 1 : arguments.size();
   for (size_t index = 0; index < kept; ++index) {
     record.arguments.push_back(
-        is_secret(command, arguments, index) ? "(redacted)" : shorten(arguments[index], max_bytes));
+        is_secret(command, arguments, index) ? std::string(kRedacted) : shorten(arguments[index], max_bytes));
   }
   if (kept < arguments.size()) {
     record.arguments.push_back(fmt::format("... ({} more arguments)", arguments.size() - kept));

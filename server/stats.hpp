@@ -47,7 +47,7 @@ struct ServerStats {
   uint64_t bytes_out = 0;
   uint64_t query_buffer_disconnections = 0;
   uint64_t output_buffer_disconnections = 0;
-  uint64_t failed_authentications = 0;
+  std::array<uint64_t, 4> access_denials{};  // By Denial::Subject.
   std::map<std::string, uint64_t, std::less<>> errors_by_code;
   Rate command_rate;
   Rate input_rate;

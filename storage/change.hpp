@@ -10,13 +10,23 @@ namespace mayfly {
 // What happened to a key, under the name that Redis's keyspace notifications give it.
 using Event = std::string_view;
 
+// The progress of a stream's consumers, which is recorded and may wake them, but is told to nobody.
+inline constexpr Event kGroupProgress;
+
 // Hears of every change to the data. It is called from under the command or slice that makes the
 // change, so it may only take notes: it must not touch the keyspace.
 class ChangeListener {
  public:
   virtual ~ChangeListener() = default;
 
+  // Whether someone waits to hear of expiry, which should then not wait for a tick.
+  virtual bool awaits_expiry() const { return false; }
+
   virtual void on_change(size_t /*database*/, std::string_view /*key*/, Event /*event*/) {}
+
+  // Something that is not a change of its own: a key was "new", "overwritten", "type_changed", or
+  // looked for in vain ("keymiss").
+  virtual void on_remark(size_t /*database*/, std::string_view /*key*/, Event /*event*/) {}
 
   // A key was freed because its deadline had passed.
   virtual void on_expiry(size_t /*database*/, std::string_view /*key*/) {}

@@ -91,6 +91,7 @@ class Database {
 
   Key counted(const Key& key) const {
     ++(key ? gate_.stats.hits : gate_.stats.misses);
+    if (!key) gate_.report_remark(index_, key.name(), "keymiss");
     return key;
   }
 

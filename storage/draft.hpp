@@ -21,6 +21,7 @@ class Draft {
   // Replaces `target`, deadline and all. If nothing was added, that deletes it.
   void store_as(Key& target, Event event) {
     if (key_) {
+      target.report_overwriting(target.held_type(), key_.type());
       target.take_value_of(key_);
       target.commit(event);
     } else if (target) {

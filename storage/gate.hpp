@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -65,8 +66,21 @@ class Gate {
     return std::chrono::seconds((stamp_ - entry.stamp()) & Entry::kStampMask);
   }
 
-  void add_listener(ChangeListener& listener) { listeners_.push_back(&listener); }
-  void remove_listener(ChangeListener& listener) { std::erase(listeners_, &listener); }
+  // Not from within a report.
+  void set_listening(ChangeListener& listener, bool listens) {
+    std::erase(listeners_, &listener);
+    if (listens) listeners_.push_back(&listener);
+  }
+
+  bool has_listeners() const { return !listeners_.empty(); }
+
+  bool is_expiry_observed() const { return std::ranges::any_of(listeners_, &ChangeListener::awaits_expiry); }
+
+  // Names a field of the hash whose change is reported next. Listeners may look at them meanwhile.
+  void note_field(std::string_view name) {
+    if (has_listeners()) noted_fields_.push_back(name);
+  }
+  std::span<const std::string_view> noted_fields() const { return noted_fields_; }
 
   // Counts the uses of boxed values, which are the only ones large enough to make a command slow.
   uint64_t boxes_met() const { return boxes_met_; }
@@ -77,7 +91,13 @@ class Gate {
 
   void report_change(size_t database, std::string_view key, Event event) {
     ++change_count_;
+    if (!has_listeners()) return;
     report_consequence(database, key, event);
+    noted_fields_.clear();
+  }
+
+  void report_remark(size_t database, std::string_view key, Event event) {
+    for (ChangeListener* listener : listeners_) listener->on_remark(database, key, event);
   }
 
   // A change that follows from an expiry, and is no command's doing.
@@ -112,6 +132,7 @@ class Gate {
   uint64_t boxes_met_ = 0;
   uint64_t change_count_ = 0;
   std::vector<ChangeListener*> listeners_;
+  std::vector<std::string_view> noted_fields_;
 };
 
 }  // namespace mayfly

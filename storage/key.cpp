@@ -37,6 +37,7 @@ inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
   } else {
     entry_ = &table.insert(name_, hash_, shape);
     database_->gate_.stamp(*entry_);
+    database_->gate_.report_remark(database_->index_, name_, "new");
   }
   return *entry_;
 }
@@ -45,11 +46,18 @@ inline void Key::report(Event event) const {
   database_->gate_.report_change(database_->index_, name_, event);
 }
 
+void Key::report_overwriting(std::optional<ValueType> old_type, ValueType new_type) const {
+  if (!old_type) return;
+  database_->gate_.report_remark(database_->index_, name_, "overwritten");
+  if (old_type != new_type) database_->gate_.report_remark(database_->index_, name_, "type_changed");
+}
+
 void Key::replace_with_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline) {
   shape(Shape::of_box(type, deadline)).put_box(std::move(box));
 }
 
 void Key::set_string(std::string_view value, Deadline deadline, Event event) {
+  if (gate().has_listeners() && event == "set") report_overwriting(held_type(), ValueType::String);
   if (value.size() <= kMaxInlineBytes) [[likely]] {
     copy_bytes(value, shape({value.size(), deadline}).value_data());
   } else if (entry_ != nullptr && entry_->is_boxed() && type() == ValueType::String &&
@@ -112,12 +120,17 @@ void Key::take_value_of(Key& source) {
 }
 
 void Key::move_to(Key& target, Event from_event, Event to_event) {
+  const auto old_type = target.held_type();
+  if (target) target.remove();
   target.take_value_of(*this);
   report(from_event);
   target.report(to_event);
+  target.report_overwriting(old_type, target.type());
 }
 
 void Key::copy_to(Key& target) const {
+  const auto old_type = target.held_type();
+  if (target) target.remove();
   Entry& copy = target.shape(entry_->shape());
   if (is_boxed()) {
     copy.put_box(entry_->box().clone());
@@ -126,6 +139,7 @@ void Key::copy_to(Key& target) const {
   }
   if (has_timed_members()) target.watch_members(Deadline::at(gate().now()));
   target.report("copy_to");
+  target.report_overwriting(old_type, type());
 }
 
 std::span<char> Key::edit_string(size_t min_size) {

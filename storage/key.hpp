@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -96,7 +97,11 @@ class Key {
   void take_value_of(Key& source);
   void remove();
   char* grow_string(size_t size);
+  std::optional<ValueType> held_type() const {
+    return entry_ != nullptr ? std::optional(type()) : std::nullopt;
+  }
   void report(Event event) const;
+  void report_overwriting(std::optional<ValueType> old_type, ValueType new_type) const;
 
   Database* database_;
   std::string_view name_;

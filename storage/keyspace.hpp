@@ -49,7 +49,8 @@ class Keyspace final : public ExpirySource {
   Gate gate_;
   Prefetcher prefetcher_{arena_};
   std::vector<Database> databases_;
-  Database drafts_{0, arena_, gate_, prefetcher_};
+  Gate unheard_gate_;
+  Database drafts_{0, arena_, unheard_gate_, prefetcher_};
 };
 
 }  // namespace mayfly

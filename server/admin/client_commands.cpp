@@ -3,60 +3,26 @@
 
 #include "server/admin/client_names.hpp"
 #include "server/admin/families.hpp"
+#include "server/client_description.hpp"
 #include "server/commands/arguments.hpp"
+#include "server/commands/timeouts.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/usage.hpp"
 
 namespace mayfly {
 namespace {
 
-struct Parts {
-  Clients& clients;
-  BlockedClients& blocked;
-  const Clock& clock;
-};
-
+using Parts = ClientParts;
 using Filter = std::function<bool(const Client&)>;
-
-int64_t seconds_between(SteadyTime from, SteadyTime to) {
-  return std::chrono::floor<std::chrono::seconds>(to - from).count();
-}
-
-std::string flags_of(const Client& client) {
-  std::string flags;
-  if (client.blocked) flags += 'b';
-  if (client.state() == Client::State::Draining) flags += 'c';
-  if (client.peer.is_unix) flags += 'U';
-  if (client.no_evict) flags += 'e';
-  if (client.no_touch) flags += 'T';
-  return flags.empty() ? "N" : flags;
-}
-
-std::string describe(const Client& client, SteadyTime now) {
-  const size_t unread = client.input.unread().size();
-  const OutputBuffer& output = client.reply.buffer();
-  return fmt::format(
-      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub=0 psub=0 ssub=0 "
-      "multi=-1 watch=0 qbuf={} qbuf-free={} argv-mem=0 multi-mem=0 obl=0 oll=0 omem={} tot-mem={} "
-      "events={} cmd={} user=default redir=-1 resp={} lib-name={} lib-ver={} tot-net-in={} "
-      "tot-net-out={} tot-cmds={}\n",
-      client.id, client.peer.address, client.peer.local_address, client.peer.descriptor,
-      client.name, seconds_between(client.connected_at, now),
-      seconds_between(client.active_at, now), flags_of(client), client.database, unread,
-      client.input.capacity() - unread, output.size(), client.memory_bytes(),
-      output.empty() ? "r" : "rw",
-      client.last_command != nullptr ? client.last_command->name : "NULL",
-      static_cast<int>(client.reply.protocol()), client.library_name, client.library_version,
-      client.bytes_in, client.bytes_out, client.commands);
-}
 
 Filter of_type(std::string_view type) {
   const bool is_normal = is_keyword(type, "NORMAL");
-  if (!is_normal && !is_keyword(type, "MASTER") && !is_keyword(type, "REPLICA") &&
-      !is_keyword(type, "SLAVE") && !is_keyword(type, "PUBSUB")) {
+  const bool is_subscriber = is_keyword(type, "PUBSUB");
+  if (!is_normal && !is_subscriber && !is_keyword(type, "MASTER") && !is_keyword(type, "REPLICA") &&
+      !is_keyword(type, "SLAVE")) {
     fail("ERR Unknown client type '{}'", excerpt(type));
   }
-  return [is_normal](const Client& /*client*/) { return is_normal; };
+  return [=](const Client& client) { return client.is_subscribed() ? is_subscriber : is_normal; };
 }
 
 std::vector<Client*> select(Clients& clients, std::span<const Filter> filters) {
@@ -75,7 +41,7 @@ void id(Call& call) {
 }
 
 void info(const Parts& parts, Call& call) {
-  call.reply.verbatim(describe(call.client, parts.clock.steady()));
+  call.reply.verbatim(describe(call.client, parts.clock.steady()) + '\n');
 }
 
 void list(const Parts& parts, Call& call) {
@@ -97,7 +63,7 @@ void list(const Parts& parts, Call& call) {
 
   const SteadyTime now = parts.clock.steady();
   std::string lines;
-  for (const Client* client : listed) lines += describe(*client, now);
+  for (const Client* client : listed) lines += describe(*client, now) + '\n';
   call.reply.verbatim(lines);
 }
 
@@ -105,7 +71,8 @@ Filter at_address(std::string Peer::*end, std::string_view address) {
   return [=](const Client& client) { return client.peer.*end == address; };
 }
 
-std::vector<Filter> kill_filters(const Call& call, SteadyTime now) {
+std::vector<Filter> kill_filters(const Parts& parts, const Call& call) {
+  const SteadyTime now = parts.clock.steady();
   std::vector<Filter> filters;
   bool spares_caller = true;
   for (Options options(call.args, 2); !options.done();) {
@@ -126,8 +93,10 @@ std::vector<Filter> kill_filters(const Call& call, SteadyTime now) {
     } else if (options.take("LADDR", 1)) {
       filters.push_back(at_address(&Peer::local_address, options.next()));
     } else if (options.take("USER", 1)) {
-      const std::string_view user = options.next();
-      if (user != "default") fail("ERR No such user '{}'", excerpt(user));
+      const std::string_view name = options.next();
+      const std::shared_ptr<User> user = parts.users.find(name);
+      if (!user) fail("ERR No such user '{}'", excerpt(name));
+      filters.emplace_back([=](const Client& client) { return client.user == user; });
     } else if (options.take("SKIPME", 1)) {
       spares_caller = to_choice(options.next(), "YES", "NO");
     } else {
@@ -144,7 +113,7 @@ void kill(const Parts& parts, Call& call) {
   const bool is_old_form = call.args.size() == 3;
   const std::vector<Client*> victims =
       select(parts.clients, is_old_form ? std::vector{at_address(&Peer::address, call.args[2])}
-                                        : kill_filters(call, parts.clock.steady()));
+                                        : kill_filters(parts, call));
   if (is_old_form && victims.empty()) fail("ERR No such client");
   for (Client* victim : victims) {
     victim == &call.client ? victim->close_after_reply() : victim->close();
@@ -159,7 +128,7 @@ void unblock(const Parts& parts, Call& call) {
     fail("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
   }
   Client* const client = parts.clients.find(to_integer(call.args[2]));
-  if (client == nullptr || !client->blocked) return call.reply.integer(0);
+  if (client == nullptr || !parts.blocked.contains(*client)) return call.reply.integer(0);
   if (with_error) {
     client->reply.error("UNBLOCKED client unblocked via CLIENT UNBLOCK");
     parts.blocked.release(*client);
@@ -167,6 +136,36 @@ void unblock(const Parts& parts, Call& call) {
     parts.blocked.time_out(*client);
   }
   call.reply.integer(1);
+}
+
+void pause(const Parts& parts, Call& call) {
+  if (call.args.size() > 4) fail_subcommand(call.args[0], call.args[1]);
+  const bool only_writes = call.args.size() == 4 && is_keyword(call.args[3], "WRITE");
+  if (call.args.size() == 4 && !only_writes && !is_keyword(call.args[3], "ALL")) {
+    fail("ERR CLIENT PAUSE mode must be WRITE or ALL");
+  }
+  if (const auto length = to_timeout_in_milliseconds(call, call.args[2])) {
+    parts.pause.start(only_writes ? Pause::Scope::Writes : Pause::Scope::All,
+                      parts.clock.steady() + *length);
+  }
+  call.reply.ok();
+}
+
+void unpause(const Parts& parts, Call& call) {
+  parts.pause.end();
+  call.reply.ok();
+}
+
+void set_replies(Call& call) {
+  Client& client = call.client;
+  if (is_keyword(call.args[2], "SKIP")) {
+    if (client.replies == Client::Replies::On) client.replies = Client::Replies::SkipNext;
+  } else if (to_choice(call.args[2], "ON", "OFF")) {
+    client.replies = Client::Replies::On;
+    client.reply.ok();
+  } else {
+    client.replies = Client::Replies::Off;
+  }
 }
 
 void getname(Call& call) {
@@ -198,9 +197,7 @@ void set_switch(Call& call) {
 
 }  // namespace
 
-void add_client_commands(CommandTable& table, Clients& clients, BlockedClients& blocked,
-                         const Clock& clock) {
-  const Parts parts{clients, blocked, clock};
+void add_client_commands(CommandTable& table, const ClientParts& parts) {
   // clang-format off
   table.add(Group::Connection, {
     {.name = "client", .arity = -2, .since = "2.4.0", .summary = "Manages connections."},
@@ -225,6 +222,15 @@ void add_client_commands(CommandTable& table, Clients& clients, BlockedClients& 
      .syntax = "client-id:integer [<TIMEOUT | ERROR>]",
      .summary = "Ends another connection's wait in a blocking command.",
      .handler = std::bind_front(unblock, parts)},
+    {.name = "client|pause", .arity = -3, .flags = kOperator, .since = "3.0.0",
+     .syntax = "timeout:integer [<WRITE | ALL>]",
+     .summary = "Holds back all commands, or all writes, and expiry for some milliseconds.",
+     .handler = std::bind_front(pause, parts)},
+    {.name = "client|unpause", .arity = 2, .flags = kOperator, .since = "6.2.0",
+     .summary = "Ends a pause.", .handler = std::bind_front(unpause, parts)},
+    {.name = "client|reply", .arity = 3, .flags = kAboutClient, .since = "3.2.0",
+     .syntax = "<ON | OFF | SKIP>", .summary = "Turns this connection's replies off or on.",
+     .handler = set_replies},
     {.name = "client|getname", .arity = 2, .flags = kAboutClient, .since = "2.6.9",
      .summary = "Gives this connection's name.", .handler = getname},
     {.name = "client|setname", .arity = 3, .flags = kAboutClient, .tips = kOnAllNodes,

@@ -15,7 +15,7 @@ using Commands = std::vector<const Command*>;
 Commands top_level(const CommandTable& table) {
   Commands commands;
   for (const Command& command : table.all()) {
-    if (command.parent == nullptr) commands.push_back(&command);
+    if (!command.called.empty()) commands.push_back(&command);
   }
   return commands;
 }

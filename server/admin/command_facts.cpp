@@ -1,9 +1,7 @@
 #include "server/admin/command_facts.hpp"
 
-#include <algorithm>
 #include <span>
 
-#include "protocol/ascii.hpp"
 #include "protocol/words.hpp"
 #include "server/dispatch/usage.hpp"
 
@@ -18,15 +16,10 @@ constexpr std::string_view kFlagNames[] = {
     "no_auth",   "no_mandatory_keys", "no_async_loading", "no_multi",
     "allow_busy"};
 constexpr std::string_view kKeyFlagNames[] = {
-    "RO", "RW", "OW", "RM", "access", "update", "insert", "delete", "variable_flags"};
-constexpr std::string_view kCategoryNames[] = {
-    "@keyspace",   "@read",        "@write",    "@set",         "@sortedset", "@list",
-    "@hash",       "@string",      "@bitmap",   "@hyperloglog", "@geo",       "@stream",
-    "@pubsub",     "@admin",       "@fast",     "@slow",        "@blocking",  "@dangerous",
-    "@connection", "@transaction", "@scripting"};
+    "RO", "RW", "OW", "RM", "access", "update", "insert", "delete", "not_key", "variable_flags"};
 constexpr std::string_view kGroupNames[] = {
     "generic", "string",      "list", "set",        "sorted-set", "hash",   "stream",
-    "bitmap",  "hyperloglog", "geo",  "connection", "server",     "cluster"};
+    "bitmap",  "hyperloglog", "geo", "pubsub", "transactions", "scripting", "connection", "server",     "cluster"};
 
 using Names = std::vector<std::string_view>;
 
@@ -164,14 +157,6 @@ void reply_command_docs(ReplyWriter& reply, const Command& command) {
 
 void reply_key_flags(ReplyWriter& reply, KeyFlags flags) {
   reply_names(reply, names_of(flags, kKeyFlagNames));
-}
-
-std::optional<Category> find_category(std::string_view name) {
-  const auto* const found = std::ranges::find_if(kCategoryNames, [&](std::string_view known) {
-    return equals_ignoring_case(known.substr(1), name);
-  });
-  if (found == std::end(kCategoryNames)) return std::nullopt;
-  return static_cast<Category>(found - kCategoryNames);
 }
 
 }  // namespace mayfly

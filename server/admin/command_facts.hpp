@@ -1,9 +1,6 @@
 // A command's row, in the shapes that COMMAND replies with.
 #pragma once
 
-#include <optional>
-#include <string_view>
-
 #include "protocol/reply_writer.hpp"
 #include "server/dispatch/command.hpp"
 
@@ -12,7 +9,5 @@ namespace mayfly {
 void reply_command_info(ReplyWriter& reply, const Command& command);
 void reply_command_docs(ReplyWriter& reply, const Command& command);
 void reply_key_flags(ReplyWriter& reply, KeyFlags flags);
-
-std::optional<Category> find_category(std::string_view name);
 
 }  // namespace mayfly

@@ -16,9 +16,8 @@ void get(const ConfigParts& parts, Call& call) {
 }
 
 void set(const ConfigParts& parts, Call& call) {
-  const auto apply = [&](const Settings& previous) { parts.host.apply_settings(previous); };
   try {
-    parts.configuration.set(call.args.subspan(2), {call.client.peer.is_local, apply});
+    parts.configuration.set(call.args.subspan(2), {call.client.peer.is_local, parts.apply});
   } catch (const ConfigError& error) {
     fail("ERR {}", error.what());
   }
@@ -27,7 +26,7 @@ void set(const ConfigParts& parts, Call& call) {
 
 void rewrite(const ConfigParts& parts, Call& call) {
   try {
-    parts.configuration.rewrite();
+    parts.configuration.rewrite(parts.users.lines_for_config());
   } catch (const ConfigError& error) {
     spdlog::warn("CONFIG REWRITE failed: {}", error.what());
     fail("ERR {}", error.what());

@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "conf/version.hpp"
+#include "server/access/access.hpp"
 #include "server/admin/client_names.hpp"
 #include "server/admin/families.hpp"
 #include "server/commands/arguments.hpp"
@@ -11,6 +12,10 @@ namespace {
 
 void ping(Call& call) {
   if (call.args.size() > 2) fail_arity(call.command.name);
+  if (call.client.is_subscribed() && !call.reply.is_resp3()) {
+    call.reply.array(2);
+    return call.reply.bulks("pong", call.args.size() == 2 ? call.args[1] : "");
+  }
   call.args.size() == 1 ? call.reply.status("PONG") : call.reply.bulk(call.args[1]);
 }
 
@@ -18,34 +23,21 @@ void echo(Call& call) {
   call.reply.bulk(call.args[1]);
 }
 
-// The time that this takes tells nothing of the secret, which must not be empty.
-bool equals_secret(std::string_view offered, std::string_view secret) {
-  size_t difference = offered.size() ^ secret.size();
-  for (size_t i = 0; i < offered.size(); ++i) {
-    difference |= static_cast<uint8_t>(offered[i] ^ secret[i % secret.size()]);
-  }
-  return difference == 0;
-}
-
-void authenticate(ServerStats& stats, Call& call, std::string_view user,
-                  std::string_view password) {
-  const std::string& secret = call.settings.requirepass;
-  if (user != "default" || (!secret.empty() && !equals_secret(password, secret))) {
-    ++stats.failed_authentications;
+void authenticate(Access& access, Call& call, std::string_view user, std::string_view password) {
+  if (!access.authenticate(call.client, user, password, call.args[0])) {
     fail("WRONGPASS invalid username-password pair or user is disabled.");
   }
-  call.client.authenticated = true;
 }
 
-void auth(ServerStats& stats, Call& call) {
+void auth(Access& access, Call& call) {
   if (call.args.size() > 3) fail_syntax();
   const bool names_user = call.args.size() == 3;
-  if (!names_user && call.settings.requirepass.empty()) {
+  if (!names_user && access.users().default_user()->needs_no_password()) {
     fail(
         "ERR AUTH <password> called without any password configured for the default user. Are you "
         "sure your configuration is correct?");
   }
-  authenticate(stats, call, names_user ? call.args[1] : "default", call.args.back());
+  authenticate(access, call, names_user ? call.args[1] : "default", call.args.back());
   call.reply.ok();
 }
 
@@ -59,7 +51,7 @@ void greet(const Client& client, ReplyWriter& reply) {
   reply.array(0);
 }
 
-void hello(ServerStats& stats, Call& call) {
+void hello(Access& access, Call& call) {
   Options options(call.args, 1);
   Protocol protocol = call.reply.protocol();
   if (!options.done()) {
@@ -82,15 +74,15 @@ void hello(ServerStats& stats, Call& call) {
     }
   }
 
-  if (user) authenticate(stats, call, *user, password);
-  if (!call.client.authenticated && !call.settings.requirepass.empty()) {
+  if (user) authenticate(access, call, *user, password);
+  if (!call.client.authenticated && access.users().requires_authentication()) {
     fail(
         "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO "
         "<proto> AUTH <user> <pass> option can be used to authenticate the client and select the "
         "RESP protocol version at the same time");
   }
   if (name) call.client.name = *name;
-  call.reply.set_protocol(protocol);
+  call.client.reply.set_protocol(protocol);
   greet(call.client, call.reply);
 }
 
@@ -99,37 +91,35 @@ void quit(Call& call) {
   call.client.close_after_reply();
 }
 
-void reset(Call& call) {
-  Client& client = call.client;
-  client.database = 0;
-  client.authenticated = call.settings.requirepass.empty();
-  client.no_touch = client.no_evict = false;
-  client.name.clear();
-  call.reply.set_protocol(Protocol::Resp2);
-  call.reply.status("RESET");
+void reset(Clients& clients, Call& call) {
+  clients.reset(call.client);
+  call.client.reply.status("RESET");
 }
 
 }  // namespace
 
-void add_connection_commands(CommandTable& table, ServerStats& stats) {
+void add_connection_commands(CommandTable& table, Clients& clients, Access& access) {
   constexpr CommandFlags kHandshake = kAboutClient | kFast | kNoAuth | kAllowBusy;
+  constexpr CommandFlags kWayOut = kHandshake | kNotQueued | kSubscriber;
   // clang-format off
   table.add(Group::Connection, {
-    {.name = "ping", .arity = -1, .flags = kFast, .tips = kOnAllShards, .since = "1.0.0",
-     .syntax = "[message]", .summary = "Answers PONG, or the message.", .handler = ping},
+    {.name = "ping", .arity = -1, .flags = kFast | kSubscriber, .tips = kOnAllShards,
+     .since = "1.0.0", .syntax = "[message]", .summary = "Answers PONG, or the message.",
+     .handler = ping},
     {.name = "echo", .arity = 2, .flags = kAnyTime | kFast, .since = "1.0.0", .syntax = "message",
      .summary = "Answers with the message.", .handler = echo},
     {.name = "hello", .arity = -1, .flags = kHandshake, .since = "6.0.0",
      .syntax = "[(protover:integer [AUTH (username password)] [SETNAME clientname])]",
      .summary = "Chooses RESP2 or RESP3, and describes the server.",
-     .handler = std::bind_front(hello, std::ref(stats))},
+     .handler = std::bind_front(hello, std::ref(access))},
     {.name = "auth", .arity = -2, .flags = kHandshake, .since = "1.0.0",
      .syntax = "[username] password", .summary = "Gives the password.",
-     .handler = std::bind_front(auth, std::ref(stats))},
-    {.name = "quit", .arity = -1, .flags = kHandshake, .since = "1.0.0",
+     .handler = std::bind_front(auth, std::ref(access))},
+    {.name = "quit", .arity = -1, .flags = kWayOut, .since = "1.0.0",
      .summary = "Closes the connection once its replies are sent.", .handler = quit},
-    {.name = "reset", .arity = 1, .flags = kHandshake, .since = "6.2.0",
-     .summary = "Puts the connection back in the state of a new one.", .handler = reset},
+    {.name = "reset", .arity = 1, .flags = kWayOut, .since = "6.2.0",
+     .summary = "Puts the connection back in the state of a new one.",
+     .handler = std::bind_front(reset, std::ref(clients))},
   });
   // clang-format on
 }

@@ -14,9 +14,25 @@
 
 namespace mayfly {
 
+class Access;
+class LatencyMonitor;
+class Monitors;
+class PubSub;
+class Tracking;
+class Watches;
+
+struct ClientParts {
+  const Clock& clock;
+  const Users& users;
+  Clients& clients;
+  BlockedClients& blocked;
+  Pause& pause;
+};
+
 struct ConfigParts {
   Configuration& configuration;
-  Host& host;
+  Configuration::Apply apply;
+  const Users& users;
   CommandTable& commands;
   Cron& cron;
   MemoryKeeper& memory;
@@ -31,6 +47,10 @@ struct InfoParts {
   Keyspace& keyspace;
   Clients& clients;
   const BlockedClients& blocked;
+  const Pause& pause;
+  const PubSub& pubsub;
+  const Tracking& tracking;
+  const Watches& watches;
   const Cron& cron;
   const MemoryKeeper& memory;
   const ServerStats& stats;
@@ -38,24 +58,18 @@ struct InfoParts {
   SteadyTime started_at;
 };
 
-void add_client_commands(CommandTable& table, Clients& clients, BlockedClients& blocked,
-                         const Clock& clock);
+void add_client_commands(CommandTable& table, const ClientParts& parts);
 void add_command_commands(CommandTable& table);
 void add_config_commands(CommandTable& table, const ConfigParts& parts);
-void add_connection_commands(CommandTable& table, ServerStats& stats);
+void add_connection_commands(CommandTable& table, Clients& clients, Access& access);
 void add_info_command(CommandTable& table, const InfoParts& parts);
+void add_latency_commands(CommandTable& table, LatencyMonitor& latency, Monitors& monitors);
 void add_memory_commands(CommandTable& table, MemoryKeeper& memory, Clients& clients,
                          const Host& host);
 void add_process_commands(CommandTable& table, Clock& clock, Host& host, Cron& cron);
 void add_slowlog_commands(CommandTable& table, Slowlog& slowlog);
 void add_standalone_commands(CommandTable& table);
 
-// Flags and tips that several of them share.
-inline constexpr CommandFlags kAnyTime = kLoading | kStale;
-inline constexpr CommandFlags kAboutClient = kNoScript | kAnyTime;
-inline constexpr CommandFlags kOperator = kAdmin | kNoScript | kAnyTime;
-inline constexpr std::string_view kOnAllNodes =
-    "request_policy:all_nodes response_policy:all_succeeded";
 inline constexpr std::string_view kReportOfEachShard =
     "nondeterministic_output request_policy:all_shards response_policy:special";
 

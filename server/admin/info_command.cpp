@@ -9,6 +9,9 @@
 #include "server/admin/memory_report.hpp"
 #include "server/commands/arguments.hpp"
 #include "server/dispatch/call.hpp"
+#include "server/pubsub/pubsub.hpp"
+#include "server/pubsub/tracking.hpp"
+#include "server/transactions/watches.hpp"
 
 namespace mayfly {
 namespace {
@@ -82,6 +85,11 @@ void write_clients(const InfoParts& parts, InfoText& info) {
   info.add("client_recent_max_input_buffer", largest_input);
   info.add("client_recent_max_output_buffer", largest_output);
   info.add("blocked_clients", parts.blocked.size());
+  info.add("tracking_clients", parts.tracking.client_count());
+  info.add("pubsub_clients", parts.pubsub.client_count());
+  info.add("watching_clients", parts.watches.client_count());
+  info.add("total_watched_keys", parts.watches.key_count());
+  info.add("paused_actions", parts.pause.name_of_scope());
   info.add("clients_in_timeout_table", parts.blocked.timeout_count());
   info.add("total_blocking_keys", parts.blocked.key_count());
 }
@@ -158,12 +166,21 @@ void write_stats(const InfoParts& parts, InfoText& info) {
   info.add("evicted_keys", 0);
   info.add("keyspace_hits", parts.keyspace.gate().stats.hits);
   info.add("keyspace_misses", parts.keyspace.gate().stats.misses);
+  info.add("pubsub_channels", parts.pubsub.topic_count(Topic::Channel));
+  info.add("pubsub_patterns", parts.pubsub.topic_count(Topic::Pattern));
+  info.add("pubsubshard_channels", parts.pubsub.topic_count(Topic::ShardChannel));
+  info.add("tracking_total_keys", parts.tracking.key_count());
+  info.add("tracking_total_prefixes", parts.tracking.prefix_count());
   info.add("total_error_replies", stats.error_replies);
   info.add("total_reads_processed", stats.reads);
   info.add("total_writes_processed", stats.writes);
   info.add("client_query_buffer_limit_disconnections", stats.query_buffer_disconnections);
   info.add("client_output_buffer_limit_disconnections", stats.output_buffer_disconnections);
-  info.add("acl_access_denied_auth", stats.failed_authentications);
+  const auto [logins, commands, keys, channels] = stats.access_denials;
+  info.add("acl_access_denied_auth", logins);
+  info.add("acl_access_denied_cmd", commands);
+  info.add("acl_access_denied_key", keys);
+  info.add("acl_access_denied_channel", channels);
 }
 
 void write_replication(const InfoParts& /*parts*/, InfoText& info) {

@@ -42,7 +42,7 @@ void incrbyfloat(Call& call) {
   if (!std::isfinite(sum)) fail("ERR increment would produce NaN or Infinity");
 
   const std::string text = format_long_double(sum);
-  store_string(call, key, text, key.deadline(), "incrbyfloat");
+  store_string(call, key, text, std::nullopt, "incrbyfloat");
   call.reply.bulk(text);
 }
 
@@ -154,7 +154,7 @@ void increx_by(Call& call, const IncrexOptions& options, Number increment) {
         options.keeps_existing_deadline
             ? key.deadline().is_set()
             : !options.lifetime.has_time() && !options.lifetime.has_keyword();
-    store_string(call, key, Arithmetic::format(after), keeps_deadline ? key.deadline() : deadline,
+    store_string(call, key, Arithmetic::format(after), keeps_deadline ? std::nullopt : std::optional(deadline),
                  Arithmetic::kEvent);
   }
   call.reply.array(2);

@@ -27,6 +27,8 @@ void add_sort_commands(CommandTable& table);
 void add_sorted_set_commands(CommandTable& table);
 void add_sorted_set_pop_commands(CommandTable& table);
 
+void add_stream_commands(CommandTable& table);
+
 // On top of strings and sorted sets.
 void add_bitfield_commands(CommandTable& table);
 void add_bitmap_commands(CommandTable& table);
@@ -54,6 +56,7 @@ inline void add_data_commands(CommandTable& table) {
   add_sort_commands(table);
   add_sorted_set_commands(table);
   add_sorted_set_pop_commands(table);
+  add_stream_commands(table);
   add_bitfield_commands(table);
   add_bitmap_commands(table);
   add_geo_commands(table);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -138,9 +139,7 @@ void lcs(Call& call) {
 
   std::vector<Match> matches = find_matches(a, b);
   std::string common;
-  for (auto match = matches.rbegin(); match != matches.rend(); ++match) {
-    common += a.substr(match->in_a, match->size);
-  }
+  for (const Match& match : std::views::reverse(matches)) common += a.substr(match.in_a, match.size);
   if (options.length_only) return call.reply.integer(common.size());
   if (!options.positions) return call.reply.bulk(common);
   call.reply.map(2);

@@ -32,13 +32,15 @@ void delete_key(Call& call, Key& key) {
   call.effect("DEL", key.name());
 }
 
-void store_string(Call& call, Key& key, std::string_view value, Deadline deadline, Event event) {
-  // A key that keeps its deadline lives out its last millisecond.
-  if (call.gate().leaves_no_time(deadline) && deadline != key.deadline()) {
+void store_string(Call& call, Key& key, std::string_view value, std::optional<Deadline> given,
+                  Event event) {
+  if (given && call.gate().leaves_no_time(*given)) {
     if (key) delete_key(call, key);
     return;
   }
+  const Deadline deadline = given.value_or(key.deadline());
   key.set_string(value, deadline, event);
+  if (given && given->is_set()) key.commit("expire");
   if (deadline.is_set()) {
     call.effect("SET", key.name(), value, "PXAT", deadline);
   } else {

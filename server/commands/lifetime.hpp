@@ -98,7 +98,8 @@ std::chrono::milliseconds reading_of(Deadline deadline, TimeFormat format, WallT
 // These change a key and record the effect. A deadline that leaves no time deletes the key.
 void change_deadline(Call& call, Key& key, Deadline deadline);
 void delete_key(Call& call, Key& key);
-void store_string(Call& call, Key& key, std::string_view value, Deadline deadline,
-                  Event event = "set");
+
+// Without a deadline, the key keeps the one that it has.
+void store_string(Call& call, Key& key, std::string_view value, std::optional<Deadline> given, Event event = "set");
 
 }  // namespace mayfly

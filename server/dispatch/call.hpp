@@ -19,7 +19,7 @@ class Call {
  public:
   Call(const Command& called, Arguments arguments, Client& caller, ReplyWriter& writer,
        Keyspace& all_data, Database& selected, const Settings& in_force, Effects& effects,
-       BlockedClients& blocked)
+       BlockedClients& blocked, bool is_atomic)
       : command(called),
         args(arguments),
         client(caller),
@@ -27,6 +27,7 @@ class Call {
         keyspace(all_data),
         database(selected),
         settings(in_force),
+        may_block(!is_atomic),
         effects_(effects),
         blocked_(blocked) {}
 
@@ -37,6 +38,7 @@ class Call {
   Keyspace& keyspace;
   Database& database;
   const Settings& settings;
+  const bool may_block;  // Not within a transaction or a script.
 
   Gate& gate() const { return keyspace.gate(); }
   WallTime now() const { return gate().now(); }
@@ -52,7 +54,7 @@ class Call {
     return key;
   }
 
-  // A command that changes data is its own effect, unless it records others. It must, if a replay
+  // A write that changes data is its own effect, unless it records others. It must, if a replay
   // could go differently. Each part is a string, an integer, a Deadline, or several
   // strings as Arguments.
   template <class... Parts>
@@ -74,7 +76,7 @@ class Call {
   bool has_own_effects() const { return has_own_effects_; }
 
   // Stands in for the reply: the command will run again, or time out.
-  void block(const Wait& wait) { blocked_.block(client, wait, args); }
+  void block(const Wait& wait) { may_block ? blocked_.block(client, wait, args) : reply.null_array(); }
 
  private:
   template <class Part>

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "expire/histogram.hpp"
+#include "server/dispatch/categories.hpp"
 #include "server/dispatch/key_spec.hpp"
 
 namespace mayfly {
@@ -36,51 +38,17 @@ inline constexpr CommandFlags kAllowBusy = 1 << 16;
 // Mayfly's own. A command is brief if its time follows the size of its request, its reply and the
 // values that it meets, so that it need not be timed while those are small. kFast implies that.
 inline constexpr CommandFlags kBrief = 1 << 24;
-inline constexpr CommandFlags kUnbounded = 1 << 25;
+inline constexpr CommandFlags kUnbounded = 1 << 25;  // It is not brief, though it is kFast.
+inline constexpr CommandFlags kMayWrite = 1 << 26;    // It can have effects, though it is no write.
+inline constexpr CommandFlags kNotQueued = 1 << 27;   // It runs at once within MULTI.
+inline constexpr CommandFlags kSubscriber = 1 << 28;  // A subscribed RESP2 client may send it.
 
-// ACL categories, in Redis's order.
-enum class Category : uint8_t {
-  Keyspace,
-  Read,
-  Write,
-  Set,
-  SortedSet,
-  List,
-  Hash,
-  String,
-  Bitmap,
-  HyperLogLog,
-  Geo,
-  Stream,
-  PubSub,
-  Admin,
-  Fast,
-  Slow,
-  Blocking,
-  Dangerous,
-  Connection,
-  Transaction,
-  Scripting,
-};
+// What the commands on connections and on the server have in common.
+inline constexpr CommandFlags kAnyTime = kLoading | kStale;
+inline constexpr CommandFlags kAboutClient = kNoScript | kAnyTime;
+inline constexpr CommandFlags kOperator = kAdmin | kNoScript | kAnyTime;
 
-class Categories {
- public:
-  constexpr Categories() = default;
-  constexpr Categories(std::initializer_list<Category> categories) {
-    for (const Category category : categories) add(category);
-  }
-
-  constexpr void add(Category category) { bits_ |= 1U << static_cast<unsigned>(category); }
-  constexpr bool has(Category category) const {
-    return (bits_ >> static_cast<unsigned>(category) & 1) != 0;
-  }
-  constexpr uint32_t bits() const { return bits_; }
-
- private:
-  uint32_t bits_ = 0;
-};
-
-// The groups of COMMAND DOCS. Each but the last two brings the ACL category of its name.
+// The groups of COMMAND DOCS. Most bring the ACL category of their name.
 enum class Group : uint8_t {
   Generic,
   String,
@@ -92,6 +60,9 @@ enum class Group : uint8_t {
   Bitmap,
   HyperLogLog,
   Geo,
+  PubSub,
+  Transactions,
+  Scripting,
   Connection,
   Server,
   Cluster,
@@ -107,11 +78,16 @@ struct MemberSpec {
 // For a command that names no member, but reads through a packed collection.
 inline constexpr MemberSpec kNoMembers{INT32_MAX};
 
+// The arguments after the name that are channels, as far as access rules are concerned.
+enum class ChannelSpec : uint8_t { None, First, All, Patterns };
+
 // The tips that many commands give to cluster clients and proxies.
 inline constexpr std::string_view kVaryingOutput = "nondeterministic_output";
 inline constexpr std::string_view kVaryingOrder = "nondeterministic_output_order";
 inline constexpr std::string_view kOnAllShards =
     "request_policy:all_shards response_policy:all_succeeded";
+inline constexpr std::string_view kOnAllNodes =
+    "request_policy:all_nodes response_policy:all_succeeded";
 
 using Handler = std::function<void(Call&)>;
 
@@ -127,6 +103,7 @@ struct CommandRow {
   Categories categories;
   std::vector<KeySpec> keys;
   MemberSpec members;
+  ChannelSpec channels = ChannelSpec::None;
 
   // Apart by spaces, such as "request_policy:multi_shard response_policy:agg_sum".
   std::string_view tips;
@@ -157,7 +134,9 @@ struct CommandStats {
 // A row as the table holds it, with its flags and categories completed.
 struct Command : CommandRow {
   Group group = Group::Server;
+  size_t number = 0;  // Its place in the table.
   const Command* parent = nullptr;
+  std::string called;  // What requests call it, after `rename-command`. Empty if they cannot.
   std::vector<Command*> subcommands;
   CommandStats stats;
 
@@ -167,6 +146,8 @@ struct Command : CommandRow {
     return arity > 0 ? count == arity : count >= -arity;
   }
 
+  const Command& top_level() const { return parent != nullptr ? *parent : *this; }
+
   // Without its parent's.
   std::string_view own_name() const { return name.substr(name.find('|') + 1); }
 
@@ -174,6 +155,7 @@ struct Command : CommandRow {
   template <class Visit>
   void for_each_key(Arguments arguments, Visit visit) const {
     for (const KeySpec& spec : keys) {
+      if ((spec.flags & kNotKey) != 0) continue;
       const auto [begin, end] = spec.locate(arguments);
       for (size_t index = begin; index < end; index += spec.step) visit(index, spec);
     }

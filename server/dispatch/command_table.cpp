@@ -34,7 +34,10 @@ std::optional<Category> category_of(Group group) {
     case Group::Bitmap: return Category::Bitmap;
     case Group::HyperLogLog: return Category::HyperLogLog;
     case Group::Geo: return Category::Geo;
+    case Group::Transactions: return Category::Transaction;
+    case Group::Scripting: return Category::Scripting;
     case Group::Connection: return Category::Connection;
+    case Group::PubSub:
     case Group::Server:
     case Group::Cluster: break;
   }
@@ -45,38 +48,54 @@ void add_implied(Command& command) {
   Categories& categories = command.categories;
   // SORT names the types that it works on instead, and a mere parent has no category of its own.
   const auto category = category_of(command.group);
-  if (category && command.handler && !categories.has(Category::List)) categories.add(*category);
+  if (category && command.handler && !categories.has(Category::List)) {
+    categories.add(*category);
+  }
   if (command.has(kWrite)) categories.add(Category::Write);
-  if (command.has(kReadOnly)) categories.add(Category::Read);
+  if (command.has(kReadOnly) && command.group != Group::Scripting) categories.add(Category::Read);
   if (command.has(kAdmin)) categories.add(Category::Admin);
   if (command.has(kAdmin)) categories.add(Category::Dangerous);
   if (command.has(kPubSub)) categories.add(Category::PubSub);
   if (command.has(kBlocking)) categories.add(Category::Blocking);
   categories.add(command.has(kFast) ? Category::Fast : Category::Slow);
-  if (command.has(kFast)) command.flags |= kBrief;
+  if (command.has(kFast) && !command.has(kUnbounded)) command.flags |= kBrief;
 }
 
 }  // namespace
 
 void CommandTable::add(Group group, std::initializer_list<CommandRow> rows) {
   for (const CommandRow& row : rows) {
-    assert(find(row.name) == nullptr);
-    Command& command = commands_.emplace_back(Command{row, group});
+    assert(find(row.name) == nullptr && commands_.size() < kCapacity);
+    Command& command = commands_.emplace_back(Command{row, group, commands_.size()});
     add_implied(command);
+    by_name_[row.name] = &command;
     if (const size_t bar = row.name.find('|'); bar != std::string_view::npos) {
-      Command* const parent = find_top_level(row.name.substr(0, bar));
+      Command* const parent = find(row.name.substr(0, bar));
       parent->subcommands.push_back(&command);
       command.parent = parent;
-      continue;
+    } else {
+      command.called = row.name;
+      enter(command);
     }
-    const uint64_t signature = signature_of(row.name);
-    size_t slot = first_slot(signature);
-    while (slots_[slot].command != nullptr) slot = (slot + 1) % slots_.size();
-    const bool is_decisive =
-        row.name.size() <= 8 &&
-        std::all_of(row.name.begin(), row.name.end(), [](char c) { return c >= 'a' && c <= 'z'; });
-    slots_[slot] = {signature, is_decisive, &command};
   }
+}
+
+void CommandTable::rename(Command& command, std::string_view name) {
+  command.called = lowercase(name);
+  slots_ = {};
+  for (Command& each : commands_) {
+    if (!each.called.empty()) enter(each);
+  }
+}
+
+void CommandTable::enter(Command& command) {
+  const std::string_view name = command.called;
+  const uint64_t signature = signature_of(name);
+  size_t slot = first_slot(signature);
+  while (slots_[slot].command != nullptr) slot = (slot + 1) % slots_.size();
+  const bool is_decisive = name.size() >= 2 && name.size() <= 8 &&
+                           std::ranges::all_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+  slots_[slot] = {signature, static_cast<uint32_t>(name.size()), is_decisive, &command};
 }
 
 size_t CommandTable::first_slot(uint64_t signature) {
@@ -86,10 +105,10 @@ size_t CommandTable::first_slot(uint64_t signature) {
 Command* CommandTable::find_top_level(std::string_view name) const {
   const uint64_t signature = signature_of(name);
   for (size_t slot = first_slot(signature);; slot = (slot + 1) % slots_.size()) {
-    const auto& [known, is_decisive, command] = slots_[slot];
+    const auto& [known, size, is_decisive, command] = slots_[slot];
     if (command == nullptr) return nullptr;
-    if (known != signature || command->name.size() != name.size()) continue;
-    if (is_decisive || equals_ignoring_case(name, command->name)) return command;
+    if (known != signature || size != name.size()) continue;
+    if (is_decisive || equals_ignoring_case(name, command->called)) return command;
   }
 }
 
@@ -101,10 +120,8 @@ Command* CommandTable::find_subcommand(const Command& parent, std::string_view n
 }
 
 Command* CommandTable::find(std::string_view name) const {
-  const size_t bar = name.find('|');
-  Command* const command = find_top_level(name.substr(0, bar));
-  if (command == nullptr || bar == std::string_view::npos) return command;
-  return find_subcommand(*command, name.substr(bar + 1));
+  const auto found = by_name_.find(lowercase(name));
+  return found == by_name_.end() ? nullptr : found->second;
 }
 
 }  // namespace mayfly

@@ -4,6 +4,7 @@
 #include <deque>
 #include <initializer_list>
 #include <string_view>
+#include <unordered_map>
 
 #include "server/dispatch/command.hpp"
 
@@ -12,13 +13,18 @@ namespace mayfly {
 // Every command, by name in any letter case.
 class CommandTable {
  public:
+  static constexpr size_t kCapacity = 512;
+
   void add(Group group, std::initializer_list<CommandRow> rows);
+
+  // Changes what requests call a top-level command. No request can name one that is called "".
+  void rename(Command& command, std::string_view name);
 
   // In the order of adding, subcommands included.
   std::deque<Command>& all() { return commands_; }
   const std::deque<Command>& all() const { return commands_; }
 
-  // Finds a top-level command, or a "parent|child".
+  // Finds a top-level command, or a "parent|child", by its own name.
   Command* find(std::string_view name) const;
 
   // The command or subcommand that a request names. Null if there is none.
@@ -39,14 +45,17 @@ class CommandTable {
 
   struct Slot {
     uint64_t signature = 0;
+    uint32_t size = 0;
     bool is_decisive = false;  // No other name of the same length has this signature.
     Command* command = nullptr;
   };
 
+  void enter(Command& command);
   static size_t first_slot(uint64_t signature);
   static Command* find_subcommand(const Command& parent, std::string_view name);
 
   std::deque<Command> commands_;
+  std::unordered_map<std::string_view, Command*> by_name_;
   std::array<Slot, size_t{1} << kSlotBits> slots_;
 };
 

@@ -1,131 +1,197 @@
-// Reading the clock costs about a quarter of a pipelined GET, so brief commands are timed by
-// sampling, and run on the time that was read before their batch. Every other command is timed,
-// which also moves the keyspace's time on. None is brief whose request, value or reply is large.
 #include "server/dispatch/dispatcher.hpp"
 
 #include <utility>
 
 #include "server/dispatch/unknown_command.hpp"
+#include "server/host.hpp"
+#include "server/monitors.hpp"
+#include "server/pause.hpp"
+#include "server/pubsub/tracking.hpp"
+#include "server/transactions/watches.hpp"
 
 namespace mayfly {
 namespace {
 
-using namespace std::chrono_literals;
-
-// A request or reply past this size is not brief, whatever the command.
-constexpr size_t kBriefBytes = 8 * 1024;
-
-// One in this many brief calls is timed, after as many to begin with. A prime does not fall in step
-// with pipelines.
-constexpr uint64_t kSamplingPeriod = 127;
-
-// A slow log this sensitive could catch a brief command, so all are timed.
-constexpr uint64_t kBriefMicroseconds = 100;
-
-// How far the keyspace's time may trail within a batch.
-constexpr Duration kWallClockSlack = 20us;
-
 constexpr size_t kMaxErrorCodes = 128;
+
+// Keeps pushes out of the middle of a client's reply.
+class Running {
+ public:
+  explicit Running(Client& client) : client_(client) { client.is_running = true; }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() {
+    client_.is_running = false;
+    if (client_.deferred_pushes) [[unlikely]] {
+      client_.reply.buffer().take(client_.deferred_pushes->buffer());
+      client_.deferred_pushes.reset();
+    }
+  }
+
+ private:
+  Client& client_;
+};
 
 }  // namespace
 
-SteadyTime Dispatcher::read_clock() {
-  parts_.keyspace.gate().set_time(parts_.clock.wall());
-  reading_is_fresh_ = true;
-  return wall_read_at_ = last_reading_ = parts_.clock.steady();
+Dispatcher::Atomic::Atomic(Dispatcher& dispatcher)
+    : parts_(dispatcher.parts_), is_outermost_(!parts_.timekeeper.is_held()) {
+  if (!is_outermost_) return;
+  parts_.timekeeper.set_held(true);
+  parts_.effects.begin_transaction();
 }
 
-inline void Dispatcher::run_handler(Client& client, Command& command, Arguments arguments) {
+Dispatcher::Atomic::~Atomic() {
+  if (!is_outermost_) return;
+  parts_.effects.end_transaction();
+  parts_.timekeeper.set_held(false);
+}
+
+inline void Dispatcher::run_handler(Client& client, Command& command, Arguments arguments,
+                                    ReplyWriter& reply) {
   Keyspace& keyspace = parts_.keyspace;
-  const size_t database = client.database;
   const uint64_t changes_before = keyspace.gate().change_count();
   keyspace.gate().set_touching(!client.no_touch);
-  Call call(command, arguments, client, client.reply, keyspace, keyspace.database(database),
-            parts_.settings, parts_.effects, parts_.blocked);
+  Call call(command, arguments, client, reply, keyspace, keyspace.database(client.database),
+            parts_.settings, parts_.effects, parts_.blocked, parts_.timekeeper.is_held());
   try {
     command.handler(call);
   } catch (const CommandError& error) {
     ++command.stats.failed_calls;
-    reply_error(client, error.what());
+    reply_error(reply, error.what());
   }
-  if (parts_.effects.is_enabled() && !call.has_own_effects() &&
+  if (parts_.effects.is_enabled() && command.has(kWrite) && !call.has_own_effects() &&
       keyspace.gate().change_count() != changes_before) {
-    parts_.effects.record(database, arguments);
+    const Command& top = command.top_level();
+    call.effect(top.called == top.name ? arguments[0] : top.name, arguments.subspan(1));
   }
 }
 
-void Dispatcher::retry_blocked() {
-  parts_.blocked.serve_ready_keys([&](Client& client, Arguments arguments) {
-    run_handler(client, *parts_.commands.resolve(arguments), arguments);
-  });
-  read_clock();
-}
-
-inline void Dispatcher::execute(Client& client, Command& command, Arguments arguments) {
-  run_handler(client, command, arguments);
+inline void Dispatcher::run(Client& client, Command& command, Arguments arguments, size_t size,
+                            ReplyWriter& reply) {
+  parts_.timekeeper.time(client, command, arguments, size, reply.buffer(),
+                         [&] { run_handler(client, command, arguments, reply); });
   ++command.stats.calls;
   ++client.commands;
   ++parts_.stats.commands_processed;
 }
 
-void Dispatcher::dispatch(Client& client, Command* command, Arguments arguments, size_t size) {
+// Nearly every request is one that nothing but its handler is concerned with.
+inline bool Dispatcher::is_plain(const Client& client, const Command* command,
+                                 Arguments arguments) const {
+  return command != nullptr && command->accepts(arguments.size()) && client.authenticated &&
+         client.user->is_unrestricted() && !client.transaction.is_open() &&
+         !client.is_subscribed() && !client.is_tracking && client.replies == Client::Replies::On &&
+         !parts_.pause.is_on() && parts_.monitors.empty() && !is_busy();
+}
+
+bool Dispatcher::dispatch(Client& client, Command* command, Arguments arguments, size_t size) {
   client.last_command = command;
-  if (command == nullptr || !command->accepts(arguments.size()) ||
-      (parts_.clients.needs_authentication(client) && !command->has(kNoAuth))) [[unlikely]] {
-    return refuse(client, command, arguments);
+  const Running running(client);
+  if (!is_plain(client, command, arguments)) [[unlikely]] {
+    return dispatch_with_care(client, command, arguments, size);
   }
-
-  const auto slow_microseconds = parts_.settings.slowlog_log_slower_than.count();
-  const uint64_t calls = command->stats.calls;
-  Gate& gate = parts_.keyspace.gate();
-  const bool is_timed = !command->has(kBrief) || size > kBriefBytes || calls < kSamplingPeriod ||
-                        static_cast<uint64_t>(slow_microseconds) < kBriefMicroseconds;
-  const bool is_sampled = !is_timed && calls % kSamplingPeriod == 0;
-  if (is_sampled || (is_timed && !reading_is_fresh_)) last_reading_ = parts_.clock.steady();
-
-  const size_t replied_before = client.reply.buffer().size();
-  const uint64_t boxes_before = gate.boxes_met();
-  execute(client, *command, arguments);
-  reading_is_fresh_ = false;
-
-  // One that turns out not to be brief is charged for the brief ones before it, which add little.
-  if (is_timed || gate.boxes_met() != boxes_before ||
-      client.reply.buffer().size() - replied_before > kBriefBytes) {
-    account(client, *command, arguments, 1);
-  } else if (is_sampled) {
-    account(client, *command, arguments, kSamplingPeriod);
-  }
+  run(client, *command, arguments, size, client.reply);
+  return true;
 }
 
-// Charges the time since the last reading to a command that stands for `weight` calls.
-void Dispatcher::account(const Client& client, Command& command, Arguments arguments,
-                         uint64_t weight) {
-  const SteadyTime now = parts_.clock.steady();
-  const Duration duration = now - std::exchange(last_reading_, now);
-  reading_is_fresh_ = true;
+[[gnu::noinline]] bool Dispatcher::dispatch_with_care(Client& client, Command* command,
+                                                      Arguments arguments, size_t size) {
+  std::optional<std::string> reason = refusal(client, command, arguments);
+  if (!reason && parts_.pause.is_on() && parts_.pause.hold(client, *command)) return false;
 
-  // A brief command that took long was an exception, or was interrupted.
-  if (duration > std::chrono::microseconds(kBriefMicroseconds)) weight = 1;
-  const auto nanoseconds = static_cast<uint64_t>(std::chrono::nanoseconds(duration).count());
-  command.stats.nanoseconds += weight * nanoseconds;
-  if (parts_.settings.latency_tracking) {
-    command.stats.latency_nanoseconds.record(nanoseconds, weight);
+  ReplyWriter& reply = writer_for(client);
+  if (client.replies == Client::Replies::SkipNext) client.replies = Client::Replies::On;
+  if (reason) {
+    refuse(client, command, reply, std::move(*reason));
+  } else if (client.transaction.is_open() && !command->has(kNotQueued)) {
+    client.transaction.add(*command, arguments);
+    reply.queued();
+  } else {
+    run_observed(client, *command, arguments, size, reply, Origin::Client);
+    if (client.is_tracking) parts_.tracking.after_request(client, *command);
   }
-  if (parts_.slowlog.is_slow(duration) && !command.has(kSkipSlowlog)) {
-    parts_.slowlog.add(command, arguments, client, parts_.keyspace.gate().now(), duration);
-  }
-  if (now - wall_read_at_ > kWallClockSlack) read_clock();
+  return true;
 }
 
-[[gnu::cold]] void Dispatcher::refuse(Client& client, Command* command, Arguments arguments) {
-  if (command == nullptr) return reply_error(client, describe_unknown(parts_.commands, arguments));
-  ++command->stats.rejected_calls;
-  reply_error(client, command->accepts(arguments.size()) ? "NOAUTH Authentication required."
-                                                         : arity_message(command->name));
+std::optional<std::string> Dispatcher::refusal(const Client& client, const Command* command,
+                                               Arguments arguments) {
+  if (command == nullptr) return describe_unknown(parts_.commands, arguments);
+  if (!command->accepts(arguments.size())) return arity_message(command->name);
+  if (parts_.clients.needs_authentication(client) && !command->has(kNoAuth)) {
+    return "NOAUTH Authentication required.";
+  }
+  if (client.transaction.is_open() && command->has(kNoMulti)) {
+    return "ERR Command not allowed inside a transaction";
+  }
+  if (const auto reason = denial(client, *command, arguments, Origin::Client)) {
+    return "NOPERM " + *reason;
+  }
+  if (client.is_subscribed() && !client.reply.is_resp3() && !command->has(kSubscriber)) {
+    return fmt::format(
+        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
+        "allowed in this context",
+        command->name);
+  }
+  if (is_busy() && !command->has(kAllowBusy)) return std::string(busy_error_);
+  return std::nullopt;
 }
 
-void Dispatcher::reply_error(Client& client, std::string_view message) {
-  client.reply.error(message);
+// A refusal spoils a transaction, and that of EXEC ends it.
+void Dispatcher::refuse(Client& client, Command* command, ReplyWriter& reply, std::string reason) {
+  if (command != nullptr) ++command->stats.rejected_calls;
+  client.transaction.spoil();
+  if (command != nullptr && command->name == "exec") {
+    client.transaction.end();
+    parts_.watches.unwatch(client);
+    reason = "EXECABORT Transaction discarded because of: " +
+             reason.substr(reason.starts_with("ERR ") ? 4 : 0);
+  }
+  reply_error(reply, reason);
+}
+
+ReplyWriter& Dispatcher::writer_for(Client& client) {
+  return client.replies == Client::Replies::On ? client.reply : discarded_replies_;
+}
+
+// A script is shown before the commands that it runs, and anything else once it has run.
+void Dispatcher::run_observed(Client& client, Command& command, Arguments arguments, size_t size,
+                              ReplyWriter& reply, Origin origin) {
+  const auto show = [&] { parts_.monitors.show(client, command, arguments, origin == Origin::Script); };
+  if (command.has(kSkipMonitor) && !parts_.monitors.empty()) show();
+  run(client, command, arguments, size, reply);
+  if (!command.has(kSkipMonitor) && !parts_.monitors.empty()) show();
+  if (client.is_tracking) parts_.tracking.after_command(client, command, arguments);
+}
+
+void Dispatcher::run_nested(Client& client, Command& command, Arguments arguments,
+                            ReplyWriter& reply, Origin origin) {
+  run_observed(client, command, arguments, 0, reply, origin);
+}
+
+void Dispatcher::serve_while_busy(std::string_view busy_error) {
+  busy_error_ = busy_error;
+  parts_.host.serve_others();
+  busy_error_ = {};
+}
+
+// A blocked client's last command is the one that it waits in. Its rights may have changed since.
+void Dispatcher::retry_blocked() {
+  if (is_busy() || parts_.pause.is_on()) return;
+  parts_.timekeeper.read_clock();
+  parts_.blocked.serve_ready_keys([&](Client& client, Arguments arguments) {
+    const Running running(client);
+    Command& command = *client.last_command;
+    if (const auto reason = denial(client, command, arguments, Origin::Client)) {
+      return reply_error(writer_for(client), "NOPERM " + *reason);
+    }
+    run_handler(client, command, arguments, writer_for(client));
+  });
+  parts_.timekeeper.read_clock();
+}
+
+void Dispatcher::reply_error(ReplyWriter& reply, std::string_view message) {
+  reply.error(message);
   ++parts_.stats.error_replies;
   auto& counts = parts_.stats.errors_by_code;
   const std::string_view code = message.substr(0, message.find(' '));

@@ -1,15 +1,25 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "conf/settings.hpp"
+#include "server/access/access.hpp"
 #include "server/clients.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/command_table.hpp"
-#include "server/slowlog.hpp"
+#include "server/dispatch/origin.hpp"
+#include "server/dispatch/timekeeper.hpp"
 #include "server/stats.hpp"
 
 namespace mayfly {
+
+class Host;
+class Monitors;
+class Pause;
+class Tracking;
+class Watches;
 
 // Runs one request: checks that it may run, calls its handler, and records its effects, its errors
 // and its time.
@@ -17,27 +27,57 @@ class Dispatcher {
  public:
   struct Parts {
     const Settings& settings;
-    const Clock& clock;
+    Host& host;
     const CommandTable& commands;
     Keyspace& keyspace;
     Effects& effects;
     Clients& clients;
     BlockedClients& blocked;
-    Slowlog& slowlog;
+    Pause& pause;
+    Access& access;
+    Tracking& tracking;
+    Watches& watches;
+    Monitors& monitors;
+    Timekeeper& timekeeper;
     ServerStats& stats;
   };
 
-  explicit Dispatcher(const Parts& parts) : parts_(parts) {}
+  // While one exists, time stands still, nothing blocks, and effects make one transaction.
+  class Atomic {
+   public:
+    explicit Atomic(Dispatcher& dispatcher);
+    Atomic(const Atomic&) = delete;
+    Atomic& operator=(const Atomic&) = delete;
+    ~Atomic();
+
+   private:
+    const Parts& parts_;
+    bool is_outermost_;
+  };
+
+  explicit Dispatcher(const Parts& parts) : parts_(parts) { discarded_replies_.buffer().set_limit(0); }
 
   const Parts& parts() const { return parts_; }
 
-  // Brings the keyspace's time up to date, and returns the steady time. It is due before a batch of
-  // requests: they have all arrived by then, so one reading serves them until one of them is slow.
-  SteadyTime read_clock();
-  SteadyTime last_reading() const { return last_reading_; }
-
   // `command` is what the table resolved `arguments` to, and `size` the request's length in bytes.
-  void dispatch(Client& client, Command* command, Arguments arguments, size_t size);
+  // Returns false if the request has to wait out a pause.
+  bool dispatch(Client& client, Command* command, Arguments arguments, size_t size);
+
+  // Runs a command of a transaction or a script, which has been checked.
+  void run_nested(Client& client, Command& command, Arguments arguments, ReplyWriter& reply,
+                  Origin origin);
+
+  // Why the client's user may not run a command, if so.
+  std::optional<std::string> denial(const Client& client, const Command& command,
+                                    Arguments arguments, Origin origin) {
+    if (client.user->is_unrestricted()) return std::nullopt;
+    return parts_.access.deny(client, command, arguments, origin);
+  }
+
+  // For a script that runs long: serves the other clients for a moment, and refuses nearly all of
+  // their commands with this error.
+  void serve_while_busy(std::string_view busy_error);
+  bool is_busy() const { return !busy_error_.empty(); }
 
   // Runs again the commands of blocked clients whose keys have changed. It is due after anything
   // that may change a key.
@@ -48,19 +88,24 @@ class Dispatcher {
   }
 
   // Writes an error reply, and counts it.
-  void reply_error(Client& client, std::string_view message);
+  void reply_error(ReplyWriter& reply, std::string_view message);
 
  private:
-  void refuse(Client& client, Command* command, Arguments arguments);
+  bool is_plain(const Client& client, const Command* command, Arguments arguments) const;
+  bool dispatch_with_care(Client& client, Command* command, Arguments arguments, size_t size);
+  std::optional<std::string> refusal(const Client& client, const Command* command,
+                                     Arguments arguments);
+  void refuse(Client& client, Command* command, ReplyWriter& reply, std::string reason);
+  ReplyWriter& writer_for(Client& client);
+  void run_observed(Client& client, Command& command, Arguments arguments, size_t size,
+                    ReplyWriter& reply, Origin origin);
+  void run(Client& client, Command& command, Arguments arguments, size_t size, ReplyWriter& reply);
+  void run_handler(Client& client, Command& command, Arguments arguments, ReplyWriter& reply);
   void retry_blocked();
-  void run_handler(Client& client, Command& command, Arguments arguments);
-  void execute(Client& client, Command& command, Arguments arguments);
-  void account(const Client& client, Command& command, Arguments arguments, uint64_t weight);
 
   Parts parts_;
-  SteadyTime last_reading_;
-  SteadyTime wall_read_at_;
-  bool reading_is_fresh_ = false;  // No command has run since.
+  std::string_view busy_error_;
+  ReplyWriter discarded_replies_;  // Its limit is 0, so it keeps nothing.
 };
 
 }  // namespace mayfly

@@ -17,7 +17,8 @@ inline constexpr KeyFlags kAccess = 1 << 4;
 inline constexpr KeyFlags kUpdate = 1 << 5;
 inline constexpr KeyFlags kInsert = 1 << 6;
 inline constexpr KeyFlags kDelete = 1 << 7;
-inline constexpr KeyFlags kVariableFlags = 1 << 8;
+inline constexpr KeyFlags kNotKey = 1 << 8;  // A shard channel, which clusters route like a key.
+inline constexpr KeyFlags kVariableFlags = 1 << 9;
 
 // Where some of a command's keys are.
 struct KeySpec {

@@ -18,7 +18,7 @@ constexpr size_t kRetainedArguments = 64 * 1024;
 }  // namespace
 
 Pipeline::Outcome Pipeline::serve(Client& client) {
-  client.active_at = dispatcher_.read_clock();
+  client.active_at = parts_.timekeeper.read_clock();
   const Outcome outcome = run_batches(client);
   prefetcher_.clear();
   if (arguments_.views.capacity() > kRetainedArguments) arguments_ = {};
@@ -41,15 +41,14 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
     for (const Request& request : batch_) {
       if (request.argument_count > 0) {
         prefetcher_.expect(request.first_lookup);
-        dispatcher_.dispatch(client, request.command,
-                             arguments.subspan(request.first_argument, request.argument_count),
-                             request.size);
+        const Arguments own = arguments.subspan(request.first_argument, request.argument_count);
+        if (!dispatcher_.dispatch(client, request.command, own, request.size)) return Outcome::Blocked;
         dispatcher_.serve_blocked();
       }
       client.input.consume(request.size);
       if (!client.is_open() || output.overflowed()) return Outcome::Drained;
       if (client.blocked) return Outcome::Blocked;
-      if (dispatcher_.last_reading() > yield_at) return Outcome::Yielded;
+      if (parts_.timekeeper.last_reading() > yield_at) return Outcome::Yielded;
       if (output.size() >= backlog_limit) break;
     }
   }
@@ -145,7 +144,7 @@ void Pipeline::reject_input(Client& client, RequestParser::Status status) {
     client.close();
   } else if (status == RequestParser::Status::Malformed) {
     spdlog::debug("Closing client {}: it broke the protocol", client.peer.address);
-    dispatcher_.reply_error(client, "ERR Protocol error: " + parser_.error());
+    dispatcher_.reply_error(client.reply, "ERR Protocol error: " + parser_.error());
     client.close_after_reply();
   }
 }

@@ -1,7 +1,5 @@
 #include "server/dispatch/unknown_command.hpp"
 
-#include <optional>
-
 #include "protocol/ascii.hpp"
 #include "server/dispatch/command_error.hpp"
 
@@ -13,7 +11,7 @@ struct Omission {
   std::string_view commands;  // Each between spaces.
 };
 
-// What Redis has and Mayfly leaves out on purpose.
+// What Redis has and Mayfly has not.
 constexpr Omission kOmissions[] = {
     {"modules", " module|load module|loadex module|unload "},
     {"vector sets",
@@ -26,7 +24,14 @@ constexpr Omission kOmissions[] = {
     {"hot key tracking", " hotkeys "},
     {"idempotent stream producers", " xcfgset xidmprecord "},
     {"Redis's self-tests", " pfdebug pfselftest "},
+    {"LOLWUT", " lolwut "},
+    {"persistence",
+     " bgrewriteaof bgsave dump function|dump function|restore lastsave migrate restore"
+     " restore-asking save "},
+    {"replication", " failover psync replconf replicaof role slaveof sync wait waitaof "},
 };
+
+}  // namespace
 
 std::optional<std::string_view> omitted_feature(std::string_view name) {
   if (name.find(' ') != std::string_view::npos) return std::nullopt;
@@ -36,8 +41,6 @@ std::optional<std::string_view> omitted_feature(std::string_view name) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 // Libraries probe for features by the words "unknown command", so an omission starts the same way.
 std::string describe_unknown(const CommandTable& commands, Arguments arguments) {

@@ -15,10 +15,10 @@ constexpr size_t kSmallRequestBytes = 256;
 
 }  // namespace
 
-Connection::Connection(const Parts& parts, Socket socket, Peer peer)
+Connection::Connection(const Parts& parts, Socket socket, const Peer& peer)
     : parts_(parts),
       socket_(std::move(socket)),
-      client_(&parts.clients.add(std::move(peer), *this)) {
+      client_(&parts.clients.add(peer, *this)) {
   Connection::wake();
 }
 
@@ -31,9 +31,10 @@ void Connection::wake() {
 }
 
 void Connection::serve() {
-  outcome_ = parts_.pipeline.serve(*client_);
-  served_this_turn_ = true;
   has_small_request_ = false;
+  outcome_ = parts_.engine.pipeline().serve(*client_);
+  served_this_turn_ = true;
+  wake();  // Turns may have been taken meanwhile.
   abandon_if_blocked();
 }
 
@@ -43,12 +44,12 @@ void Connection::abandon_if_blocked() {
 }
 
 void Connection::resume() {
-  if (client_ == nullptr || served_this_turn_) return;
+  if (client_ == nullptr || served_this_turn_ || is_in_command()) return;
   if (has_small_request_ || outcome_ != Pipeline::Outcome::Drained) serve();
 }
 
 void Connection::send() {
-  if (client_ == nullptr) return;
+  if (client_ == nullptr || is_in_command()) return;
   const OutputBuffer& output = client_->reply.buffer();
   if (client_->state() != Client::State::Closed && !output.empty() && !awaiting_room_) write();
 
@@ -93,7 +94,8 @@ void Connection::write() {
 void Connection::listen() {
   on_agenda_ = false;
   served_this_turn_ = false;
-  if (client_ == nullptr) return;
+  if (client_ == nullptr || is_in_command()) return;
+  if (has_small_request_) return wake();
 
   const bool has_room = client_->reply.buffer().empty();
   if (outcome_ == Pipeline::Outcome::Yielded) return wake();
@@ -135,7 +137,7 @@ void Connection::on_read(const asio::error_code& error, size_t count) {
     parts_.stats.bytes_in += count;
     ++parts_.stats.reads;
     has_small_request_ = client_->input.unread().size() <= kSmallRequestBytes;
-    if (!has_small_request_) serve();
+    if (!has_small_request_ && !is_in_command()) serve();
   }
 }
 

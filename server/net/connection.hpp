@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "server/clients.hpp"
-#include "server/dispatch/pipeline.hpp"
+#include "server/engine.hpp"
 #include "server/net/socket.hpp"
 
 namespace mayfly {
@@ -17,12 +16,12 @@ class Connection final : private Transport {
   struct Parts {
     const Clock& clock;
     Clients& clients;
-    Pipeline& pipeline;
+    Engine& engine;
     ServerStats& stats;
     std::vector<Connection*>& agenda;
   };
 
-  Connection(const Parts& parts, Socket socket, Peer peer);
+  Connection(const Parts& parts, Socket socket, const Peer& peer);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() override;
@@ -44,6 +43,7 @@ class Connection final : private Transport {
 
  private:
   void wake() override;
+  bool is_in_command() const { return client_ != nullptr && client_->is_running; }
   void serve();
   void abandon_if_blocked();
   void read();

@@ -131,8 +131,8 @@ void Listeners::accept_clients(const Listener& listener) {
       return;
     }
     failure_logged_ = false;
-    Peer peer = prepare(socket, remote);
-    on_accept_(std::move(socket), std::move(peer));
+    const Peer peer = prepare(socket, remote);
+    on_accept_(std::move(socket), peer);
   }
   await_clients(listener);
 }

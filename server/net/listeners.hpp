@@ -13,7 +13,7 @@ namespace mayfly {
 // The listening sockets. Opening one throws ConfigError, with the cause, if it cannot be done.
 class Listeners {
  public:
-  using OnAccept = std::function<void(Socket, Peer)>;
+  using OnAccept = std::function<void(Socket, const Peer&)>;
 
   Listeners(asio::io_context& context, const Settings& settings, OnAccept on_accept)
       : context_(context), settings_(settings), on_accept_(std::move(on_accept)) {}

@@ -18,13 +18,12 @@ class Reactor::Loop {
  public:
   Loop(Engine& engine, const Settings& settings, const Clock& clock)
       : cron_(engine.cron),
-        blocked_(engine.blocked),
         dispatcher_(engine.dispatcher),
         settings_(settings),
-        parts_{clock, engine.clients, engine.pipeline, engine.stats, agenda_},
-        listeners_(context_, settings, [this](Socket socket, Peer peer) {
+        parts_{clock, engine.clients, engine, engine.stats, agenda_},
+        listeners_(context_, settings, [this](Socket socket, const Peer& peer) {
           auto connection =
-              std::make_unique<Connection>(parts_, std::move(socket), std::move(peer));
+              std::make_unique<Connection>(parts_, std::move(socket), peer);
           connections_[connection.get()].swap(connection);
         }) {
     listeners_.open_tcp();
@@ -41,8 +40,20 @@ class Reactor::Loop {
     while (!stopping_) {
       if (agenda_.empty() && !cron_.has_work()) context_.run_one();
       context_.poll();
-      end_turn();
+      resume_all();
+      if (cron_.has_work()) cron_.run_slice();
+      dispatcher_.serve_blocked();
+      flush();
     }
+  }
+
+  // Asio lets poll() nest. The running client's connection sits this turn out, and background work
+  // waits.
+  bool serve_others() {
+    context_.poll();
+    resume_all();
+    flush();
+    return !stopping_;
   }
 
   void stop() { stopping_ = true; }
@@ -55,15 +66,15 @@ class Reactor::Loop {
  private:
   static constexpr size_t kAnticipatedClients = 64;
 
-  void end_turn() {
+  void resume_all() {
     for (size_t i = 0; i < agenda_.size(); ++i) {  // A command may put more on the agenda.
       if (i % kAnticipatedClients == 0) anticipate(i);
       agenda_[i]->resume();
     }
-    if (cron_.has_work()) cron_.run_slice();
-    dispatcher_.serve_blocked();
-    if (const auto timeout = blocked_.next_timeout()) set_alarm(*timeout);
+  }
 
+  void flush() {
+    if (const auto time = cron_.next_alarm()) set_alarm(*time);
     current_.swap(agenda_);
     for (Connection* connection : current_) connection->send();
     for (Connection* connection : current_) {
@@ -79,17 +90,17 @@ class Reactor::Loop {
     for (size_t i = first; i < std::min(first + clients.size(), agenda_.size()); ++i) {
       if (const Client* client = agenda_[i]->awaiting_service()) clients[count++] = client;
     }
-    if (count > 1) parts_.pipeline.anticipate({clients.data(), count});
+    if (count > 1) parts_.engine.pipeline().anticipate({clients.data(), count});
   }
 
-  // Timeouts do not wait for a tick. An alarm that proves needless is cheaper left than moved.
+  // An alarm that proves needless is cheaper left than moved.
   void set_alarm(SteadyTime time) {
     if (time >= alarm_time_) return;
     alarm_.expires_at(alarm_time_ = time);
     alarm_.async_wait([this](const asio::error_code& error) {
       if (error) return;
       alarm_time_ = SteadyTime::max();
-      blocked_.enforce_timeouts();
+      cron_.ring_alarm();
     });
   }
 
@@ -105,7 +116,6 @@ class Reactor::Loop {
   }
 
   Cron& cron_;
-  BlockedClients& blocked_;
   Dispatcher& dispatcher_;
   const Settings& settings_;
   asio::io_context context_{ASIO_CONCURRENCY_HINT_UNSAFE};  // No other thread ever touches it.
@@ -128,6 +138,10 @@ Reactor::~Reactor() = default;
 
 void Reactor::run() {
   loop_->run();
+}
+
+bool Reactor::serve_others() {
+  return loop_->serve_others();
 }
 
 void Reactor::stop() {

@@ -18,6 +18,9 @@ class Reactor {
   void run();
   void stop();
 
+  // As Host::serve_others(). Returns false once the reactor has been told to stop.
+  bool serve_others();
+
   // Follows a change of `bind`, `port` or `hz`, or throws ConfigError.
   void apply_settings(const Settings& previous);
 

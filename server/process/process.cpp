@@ -152,6 +152,14 @@ void Process::apply_settings(const Settings& previous) {
   reactor_.apply_settings(previous);
 }
 
+// A script that never ends cannot be waited for, or unwound safely.
+void Process::serve_others() {
+  if (reactor_.serve_others()) return;
+  spdlog::warn("Mayfly has stopped in the middle of a script");
+  if (!settings_.pidfile.empty()) unlink(settings_.pidfile.c_str());
+  std::quick_exit(EXIT_SUCCESS);
+}
+
 void Process::request_shutdown() {
   reactor_.stop();
 }

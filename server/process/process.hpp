@@ -22,6 +22,7 @@ class Process final : private Host {
   size_t heap_bytes() const override;
   void trim_heap() override;
   void apply_settings(const Settings& previous) override;
+  void serve_others() override;
   void request_shutdown() override;
 
   const Settings& settings_;

@@ -134,6 +134,18 @@ TEST_F(Streams, ABlockedClaimTakesWhatIsHandedBack) {
   expect_received(waiter, "*[*['s', *[*['1-0', *['f', 'v'], :1800000000000, :1]]]]");
 }
 
+TEST_F(Streams, ABlockedClaimWakesWhenAnEntryHasWaited) {
+  run("XGROUP CREATE s g 0 MKSTREAM");
+  TestClient& reader = blocked_on("XREADGROUP GROUP g a BLOCK 0 STREAMS s >");
+  TestClient& claimer = blocked_on("XREADGROUP GROUP g b BLOCK 500 CLAIM 100 STREAMS s >");
+  fill(1);
+  expect_received(reader, "*[*['s', *[*['1-0', *['f', 'v']]]]]");
+  advance(99ms);
+  expect_received(claimer, "");
+  advance(1ms);
+  expect_received(claimer, "*[*['s', *[*['1-0', *['f', 'v'], :100, :1]]]]");
+}
+
 TEST_F(Streams, EffectsRebuildChunksAndGroupsLater) {
   engine().effects.enable();
   for (int i = 0; i < 450; ++i) run("XADD s MAXLEN ~ 300 * f v");

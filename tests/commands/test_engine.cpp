@@ -23,8 +23,8 @@ Seeds fixed_seeds() {
 
 }  // namespace
 
-TestClient::TestClient(Engine& engine, Peer peer)
-    : engine_(engine), client_(engine.clients.add(std::move(peer), *this)) {}
+TestClient::TestClient(Engine& engine, const Peer& peer)
+    : engine_(engine), client_(engine.clients.add(peer, *this)) {}
 
 TestClient::~TestClient() {
   engine_.clients.remove(client_);
@@ -69,7 +69,7 @@ std::vector<RespValue> TestClient::receive() {
 }
 
 void TestClient::serve() {
-  while (engine_.pipeline.serve(client_) == Pipeline::Outcome::Yielded) {
+  while (engine_.pipeline().serve(client_) == Pipeline::Outcome::Yielded) {
   }
 }
 
@@ -97,8 +97,8 @@ TestClient& TestEngine::connect() {
   return connect({fmt::format("127.0.0.1:{}", next_port_++), "127.0.0.1:6379"});
 }
 
-TestClient& TestEngine::connect(Peer peer) {
-  return *clients_.emplace_back(std::make_unique<TestClient>(*engine_, std::move(peer)));
+TestClient& TestEngine::connect(const Peer& peer) {
+  return *clients_.emplace_back(std::make_unique<TestClient>(*engine_, peer));
 }
 
 void TestEngine::disconnect(const TestClient& client) {
@@ -117,7 +117,8 @@ int64_t TestEngine::statistic(std::string_view name) {
 
 void TestEngine::advance(Duration duration) {
   clock.advance(duration);
-  engine_->blocked.enforce_timeouts();
+  engine_->cron.ring_alarm();
+  engine_->dispatcher.serve_blocked();
 }
 
 void TestEngine::tick() {

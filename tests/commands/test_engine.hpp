@@ -37,7 +37,7 @@ using Location = std::source_location;
 // One connection. It does for its Client what the network layer would.
 class TestClient final : private Transport {
  public:
-  TestClient(Engine& engine, Peer peer);
+  TestClient(Engine& engine, const Peer& peer);
   ~TestClient() override;
 
   // These throw unless there is exactly one reply.
@@ -79,7 +79,7 @@ class TestEngine {
 
   // A further client. Without a peer, it comes from a loopback port of its own.
   TestClient& connect();
-  TestClient& connect(Peer peer);
+  TestClient& connect(const Peer& peer);
   void disconnect(const TestClient& client);
 
   // The client that the next three use. It connects on first use.
@@ -93,7 +93,7 @@ class TestEngine {
   // A number from INFO.
   int64_t statistic(std::string_view name);
 
-  // Lets time pass without any background work, but for the timeouts of blocked clients.
+  // Lets time pass without any background work, but for what is on the alarm.
   void advance(Duration duration);
 
   // One serverCron tick, and then slices until no work is left.

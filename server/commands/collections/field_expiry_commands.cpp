@@ -30,6 +30,7 @@ class Retiming {
       hash.set_deadline(field, deadline_);
     }
     has_changed_ = true;
+    call_.gate().note_field(field.name);
     if (call_.records_effects()) names_.push_back(field.name);
     return deletes_ ? Deleted : Changed;
   }
@@ -127,7 +128,9 @@ void hgetdel(Call& call) {
   for (const std::string_view name : names) {
     const Members::Slot field = hash.find(name);
     field ? call.reply.bulk(field.value) : call.reply.null();
-    has_changed |= hash.erase(field);
+    if (!hash.erase(field)) continue;
+    call.gate().note_field(name);
+    has_changed = true;
   }
   if (!has_changed) return;
   key.commit("hdel", hash.empty());
@@ -150,21 +153,27 @@ void hsetex(Call& call) {
   }
   call.reply.integer(1);
 
-  if (call.gate().leaves_no_time(request.deadline)) {
-    Retiming deletion(call, key, request.deadline);
-    for (size_t i = 0; i < pairs.size(); i += 2) {
-      if (const Members::Slot field = hash.find(pairs[i])) deletion.apply(field);
-    }
-    return deletion.commit();
-  }
+  const bool dies = call.gate().leaves_no_time(request.deadline);
+  const auto commit = [&](Event event, bool is_empty) {
+    for (size_t i = 0; i < pairs.size(); i += 2) call.gate().note_field(pairs[i]);
+    key.commit(event, is_empty);
+  };
   for (size_t i = 0; i < pairs.size(); i += 2) {
     const Members::Slot field = hash.find(pairs[i]);
-    hash.put(field, pairs[i + 1], request.has_keyword ? field.deadline : request.deadline);
-    if (request.has_keyword) record_fields(call, field.deadline, pairs.subspan(i, 2));
+    const Deadline deadline = request.has_keyword ? field.deadline : request.deadline;
+    hash.put(field, pairs[i + 1], dies ? Deadline::never() : deadline);
+    if (request.has_keyword) record_fields(call, deadline, pairs.subspan(i, 2));
+  }
+  commit("hset", false);
+  if (dies) {
+    for (size_t i = 0; i < pairs.size(); i += 2) {
+      hash.erase(hash.find(pairs[i]));
+      call.effect("HDEL", key.name(), pairs[i]);
+    }
+    return commit("hdel", hash.empty());
   }
   if (!request.has_keyword) record_fields(call, request.deadline, pairs);
-  key.commit("hset");
-  if (request.deadline.is_set()) key.commit("hexpire");
+  if (request.deadline.is_set()) commit("hexpire", false);
 }
 
 }  // namespace

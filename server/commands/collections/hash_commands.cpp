@@ -18,6 +18,7 @@ size_t set_fields(Call& call) {
     const Members::Slot slot = hash.find(call.args[i]);
     added += slot ? 0 : 1;
     hash.put(slot, call.args[i + 1]);
+    call.gate().note_field(slot.name);
   }
   key.commit("hset");
   return added;
@@ -36,6 +37,7 @@ void hmset(Call& call) {
 void update_field(Call& call, Key& key, const Members::Slot& slot, std::string_view value,
                   Event event) {
   Members(key, kHash).put(slot, value, slot.deadline);
+  call.gate().note_field(slot.name);
   key.commit(event);
   if (slot.deadline.is_set()) {
     call.effect("HSETEX", key.name(), "PXAT", slot.deadline, "FIELDS", "1", slot.name, value);

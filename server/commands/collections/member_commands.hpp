@@ -28,7 +28,9 @@ void delete_members(Call& call) {
   Members members(key, Type);
   size_t deleted = 0;
   for (const std::string_view name : call.args.subspan(2)) {
-    deleted += members.erase(members.find(name)) ? 1 : 0;
+    if (!members.erase(members.find(name))) continue;
+    if (Type == ValueType::Hash) call.gate().note_field(name);
+    ++deleted;
   }
   if (deleted > 0) key.commit(Type == ValueType::Hash ? "hdel" : "srem", members.empty());
   call.reply.integer(deleted);

@@ -35,7 +35,8 @@ struct AddRequest {
     double score = index == 0 ? first_score : later_scores[index / 2 - 1];
     if (current ? if_new : if_known) return std::nullopt;
     if (!current) return score;
-    if (increments && std::isnan(score += *current)) {
+    if (increments) score += *current;
+    if (std::isnan(score)) {
       fail("ERR resulting score is not a number (NaN)");
     }
     if ((if_greater && score <= *current) || (if_less && score >= *current)) return std::nullopt;

@@ -210,7 +210,7 @@ void add_stream_claim_commands(CommandTable& table) {
                "[JUSTID] [LASTID lastid]",
      .summary = "Gives a consumer the named pending entries, if they have waited long enough.",
      .handler = xclaim},
-    {.name = "xautoclaim", .arity = -6, .flags = kWrite | kFast | kUnbounded,
+    {.name = "xautoclaim", .arity = -6, .flags = kWrite | kFast,
      .keys = {key_at(1, kRW | kDelete)}, .tips = kVaryingOutput, .since = "6.2.0",
      .syntax = "key group consumer min-idle-time start [COUNT count:integer] [JUSTID]",
      .summary = "Scans the pending list, and gives a consumer what has waited long enough.",

@@ -9,6 +9,9 @@
 namespace mayfly {
 namespace {
 
+// A consumer that has longer to wait for a claim looks again after this.
+constexpr std::chrono::milliseconds kLongestNap = std::chrono::hours(1);
+
 struct ReadRequest {
   ReadRequest(const Call& call, bool is_for_group) {
     const auto require_group_form = [&](std::string_view option) {
@@ -179,6 +182,9 @@ class GroupSource {
                  !history_start_ && request_.min_idle};
   }
 
+  // After a read that found nothing: how long until a pending entry can be claimed, if any will.
+  std::optional<Duration> time_to_next_claim() const { return time_to_next_claim_; }
+
  private:
   // Nothing for ">", which asks for new entries. To Redis the highest ID means the same.
   static std::optional<StreamId> to_history_start(std::string_view text) {
@@ -215,17 +221,16 @@ class GroupSource {
     EntryFinder finder(stream_.entries());
     for (const ConsumerGroup::Waiting& waiting : group_.longest_waiting()) {
       const PendingEntry& pending = *group_.pending().find(waiting.id);
-      if (claimed.size() == request_.limit || !is_due(pending)) break;
+      const std::chrono::milliseconds left(*request_.min_idle -
+                                           milliseconds_since(pending.delivered_at, call_.now()));
+      if (left.count() > 0) time_to_next_claim_ = std::min(left, kLongestNap);
+      if (left.count() > 0 || claimed.size() == request_.limit) break;
       if (const auto entry = finder.find(waiting.id)) claimed.push_back({pending, entry});
     }
     for (const auto& [pending, entry] : claimed) {
       recipient.take(pending.id, call_.now(), one_more_delivery(pending.delivery_count));
     }
     return claimed;
-  }
-
-  bool is_due(const PendingEntry& pending) const {
-    return milliseconds_since(pending.delivered_at, call_.now()) >= *request_.min_idle;
   }
 
   EntryRun deliver_new(Recipient& recipient, size_t limit) {
@@ -245,6 +250,7 @@ class GroupSource {
   ConsumerGroup& group_;
   const Stream& stream_;
   std::optional<StreamId> history_start_;
+  std::optional<Duration> time_to_next_claim_;
 };
 
 void xreadgroup(Call& call) {
@@ -254,14 +260,19 @@ void xreadgroup(Call& call) {
   for (size_t i = 0; i < request.keys.size(); ++i) sources.emplace_back(call, request, i);
 
   auto batches = scratch.list<Batch>();
+  std::optional<Duration> retry_after;
   for (GroupSource& source : sources) {
     if (auto batch = source.read(scratch)) batches.push_back(std::move(*batch));
+    if (const auto time = source.time_to_next_claim()) {
+      retry_after = std::min(*time, retry_after.value_or(*time));
+    }
   }
   if (!batches.empty() || !request.may_block) return reply_batches(call, batches);
   call.block({.keys = request.keys,
               .type = ValueType::Stream,
               .ends_with_key = true,
-              .timeout = request.timeout});
+              .timeout = request.timeout,
+              .retry_after = retry_after});
 }
 
 }  // namespace

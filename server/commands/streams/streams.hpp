@@ -22,9 +22,6 @@ void add_stream_info_commands(CommandTable& table);
 void add_stream_range_commands(CommandTable& table);
 void add_stream_read_commands(CommandTable& table);
 
-// A change to a group's progress or pending entries, for which Redis sends no notification.
-inline constexpr Event kGroupProgress;
-
 // Null for a missing key.
 inline Stream* stream_of(const Key& key) {
   return key ? &key.box<Stream>() : nullptr;

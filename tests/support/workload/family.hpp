@@ -50,6 +50,7 @@ Family sorted_set_family(Grammar& grammar);
 Family sort_family(Grammar& grammar);
 Family bitmap_family(Grammar& grammar);
 Family hyperloglog_family(Grammar& grammar);
+Family stream_family(Grammar& grammar);
 Family geo_family(Grammar& grammar);
 
 }  // namespace mayfly::test

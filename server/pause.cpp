@@ -1,0 +1,42 @@
+#include "server/pause.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace mayfly {
+
+Pause::Pause(Clients& clients, Gate& gate) : gate_(gate) {
+  clients.on_reset([this](Client& client) { std::erase(held_, &client); });
+}
+
+void Pause::start(Scope scope, SteadyTime until) {
+  until_ = is_on() ? std::max(until_, until) : until;
+  scope_ = std::max(scope_, scope);
+  gate_.set_mode(ExpiryMode::Hide);
+}
+
+void Pause::end() {
+  if (std::exchange(scope_, Scope::Nothing) == Scope::Nothing) return;
+  gate_.set_mode(ExpiryMode::Delete);
+  for (Client* client : std::exchange(held_, {})) {
+    client->blocked = false;
+    client->wake();
+  }
+}
+
+std::string_view Pause::name_of_scope() const {
+  return scope_ == Scope::All ? "all" : is_on() ? "write" : "none";
+}
+
+bool Pause::hold(Client& client, const Command& command) {
+  const auto writes = [](const Command* each) { return each->has(kWrite | kMayWrite); };
+  const bool would_write =
+      writes(&command) ||
+      (command.name == "exec" &&
+       std::ranges::any_of(client.transaction.requests(), writes, &Transaction::Request::command));
+  if (scope_ != Scope::All && !(scope_ == Scope::Writes && would_write)) return false;
+  held_.push_back(&client);
+  return client.blocked = true;
+}
+
+}  // namespace mayfly

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "protocol/request_parser.hpp"
+
+namespace mayfly {
+
+struct Command;
+
+// The requests that a client has queued since MULTI. A small queue's memory serves the next.
+class Transaction {
+ public:
+  struct Request {
+    Command* command;
+    size_t argument_count;
+  };
+
+  bool is_open() const { return is_open_; }
+  void begin() { is_open_ = true; }
+
+  // A request was refused, so EXEC will run none.
+  bool is_spoiled() const { return is_spoiled_; }
+  void spoil() { is_spoiled_ = is_open_; }
+
+  void add(Command& command, Arguments arguments) {
+    if (is_spoiled_) return;
+    requests_.push_back({&command, arguments.size()});
+    for (const std::string_view argument : arguments) {
+      bytes_ += argument;
+      sizes_.push_back(static_cast<uint32_t>(argument.size()));
+    }
+  }
+
+  std::span<const Request> requests() const { return requests_; }
+
+  // The arguments of all the requests, one after another.
+  void view_arguments(std::vector<std::string_view>& views) const {
+    views.clear();
+    const char* next = bytes_.data();
+    for (const uint32_t size : sizes_) next += views.emplace_back(next, size).size();
+  }
+
+  void end() {
+    constexpr size_t kRetainedBytes = 2048;
+    is_open_ = is_spoiled_ = false;
+    requests_.clear();
+    sizes_.clear();
+    bytes_.clear();
+    if (memory_bytes() <= kRetainedBytes) return;
+    requests_.shrink_to_fit();
+    sizes_.shrink_to_fit();
+    bytes_.shrink_to_fit();
+  }
+
+  size_t memory_bytes() const {
+    return requests_.capacity() * sizeof(Request) + sizes_.capacity() * sizeof(uint32_t) +
+           bytes_.size() + (is_open_ ? 0 : bytes_.capacity());
+  }
+
+ private:
+  bool is_open_ = false;
+  bool is_spoiled_ = false;
+  std::vector<Request> requests_;
+  std::vector<uint32_t> sizes_;
+  std::string bytes_;
+};
+
+}  // namespace mayfly

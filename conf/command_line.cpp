@@ -150,6 +150,7 @@ std::optional<int> run(Configuration& configuration, const Invocation& invocatio
   load_sources(configuration, invocation, *file_option ? std::optional(file) : std::nullopt,
                arguments);
   if (!*check) return std::nullopt;
+  if (invocation.check != nullptr) invocation.check(configuration);
   for (const std::string& warning : configuration.warnings()) invocation.errors << warning << '\n';
   invocation.output << "The configuration is valid.\n";
   return EXIT_SUCCESS;
@@ -166,9 +167,10 @@ std::optional<int> configure(Configuration& configuration, const Invocation& inv
   }
 }
 
-std::optional<int> configure(Configuration& configuration, int argc, const char* const* argv) {
+std::optional<int> configure(Configuration& configuration, int argc, const char* const* argv,
+                             void (*check)(Configuration&)) {
   Invocation invocation{
-      {argv + std::min(argc, 1), argv + argc}, {}, std::cin, std::cout, std::cerr};
+      {argv + std::min(argc, 1), argv + argc}, {}, std::cin, std::cout, std::cerr, check};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     invocation.environment.emplace_back(*entry);
   }

@@ -16,6 +16,9 @@ struct Invocation {
   std::istream& input;
   std::ostream& output;
   std::ostream& errors;
+
+  // What else --check-config does. It may throw ConfigError.
+  void (*check)(Configuration&) = nullptr;
 };
 
 // Loads the file, the environment and the arguments, in that order, into `configuration`. Returns
@@ -24,6 +27,7 @@ struct Invocation {
 std::optional<int> configure(Configuration& configuration, const Invocation& invocation);
 
 // The same for main()'s arguments, and the real environment and standard streams.
-std::optional<int> configure(Configuration& configuration, int argc, const char* const* argv);
+std::optional<int> configure(Configuration& configuration, int argc, const char* const* argv,
+                             void (*check)(Configuration&));
 
 }  // namespace mayfly

@@ -137,6 +137,7 @@ void Configuration::set(std::span<const std::string_view> names_and_values,
     try {
       other.assign(*change.directive, {&change.value, 1}, {"CONFIG SET"});
       other.require_support(*change.directive);
+      if (change.name.starts_with("tls-")) ++other.settings_.tls_revision;
     } catch (const ConfigError& error) {
       throw set_failure(change.name, error.what());
     }

@@ -15,6 +15,10 @@ enum class Permission { No, Yes, Local };
 // The channels that a new user may use.
 enum class ChannelDefault { All, None };
 
+// Whether a TLS client has to show a certificate, and which part of one names its user.
+enum class ClientCertificates { No, Yes, Optional };
+enum class CertificateUser { CommonName, Off, Uri };
+
 // A client is dropped when its unsent replies reach `hard_bytes`, or stay at `soft_bytes` for
 // longer than `soft_duration`. Zero bytes means no limit.
 struct OutputBufferLimit {
@@ -49,6 +53,24 @@ struct Settings {
   int64_t acllog_max_len = 128;
   Permission enable_debug_command = Permission::No;
   Permission enable_protected_configs = Permission::No;
+
+  int64_t tls_port = 0;  // 0: no TLS
+  std::string tls_cert_file;
+  std::string tls_key_file;
+  std::string tls_key_file_pass;
+  std::string tls_dh_params_file;
+  std::string tls_ca_cert_file;
+  std::string tls_ca_cert_dir;
+  ClientCertificates tls_auth_clients = ClientCertificates::Yes;
+  CertificateUser tls_auth_clients_user = CertificateUser::Off;
+  std::string tls_protocols;
+  std::string tls_ciphers;
+  std::string tls_ciphersuites;
+  bool tls_prefer_server_ciphers = false;
+  bool tls_session_caching = true;
+  int64_t tls_session_cache_size = 20480;
+  std::chrono::seconds tls_session_cache_timeout{300};
+  uint64_t tls_revision = 0;  // CONFIG SET of any of these raises it, so the files are read again.
 
   bool daemonize = false;
   std::string pidfile;

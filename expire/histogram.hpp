@@ -24,7 +24,7 @@ class Histogram {
 
   // How many values lie in the bins up to that of `value`.
   uint64_t count_up_to(uint64_t value) const {
-    const auto bins = static_cast<ptrdiff_t>(std::min(bin_of(value) + 1, bins_.size()));
+    const auto bins = static_cast<std::ptrdiff_t>(std::min(bin_of(value) + 1, bins_.size()));
     return std::accumulate(bins_.begin(), bins_.begin() + bins, uint64_t{0});
   }
 

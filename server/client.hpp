@@ -24,6 +24,7 @@ struct Peer {
   int descriptor = -1;
   bool is_unix = false;
   bool is_local = true;  // On loopback or the Unix socket.
+  bool is_tls = false;
 };
 
 // Whatever carries a client's bytes.
@@ -60,7 +61,9 @@ class Client {
   void close() { advance_to(State::Closed); }
   void wake() { transport_.wake(); }
 
-  bool is_subscribed() const { return (subscriptions[0] | subscriptions[1] | subscriptions[2]) != 0; }
+  bool is_subscribed() const {
+    return (subscriptions[0] | subscriptions[1] | subscriptions[2]) != 0;
+  }
 
   size_t memory_bytes() const {
     return sizeof *this + input.capacity() + reply.buffer().capacity() + transaction.memory_bytes();

@@ -31,8 +31,7 @@ constexpr std::string_view kProtectedModeRefusal =
 
 Client& Clients::add(const Peer& peer, Transport& transport) {
   const uint64_t id = next_id_++;
-  Client& client =
-      clients_.try_emplace(id, id, peer, transport, clock_.steady()).first->second;
+  Client& client = clients_.try_emplace(id, id, peer, transport, clock_.steady()).first->second;
   client.user = users_.default_user();
   client.authenticated = !users_.requires_authentication();
 

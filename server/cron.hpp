@@ -35,8 +35,8 @@ class Cron {
   // The serverCron tick.
   void server_cron();
 
-  // What does not wait for a tick: timeouts, the end of a pause, and expiry while someone is told of
-  // it. Ringing early does no harm.
+  // What does not wait for a tick: timeouts, the end of a pause, and expiry while someone is told
+  // of it. Ringing early does no harm.
   std::optional<SteadyTime> next_alarm() const;
   void ring_alarm();
 
@@ -58,7 +58,8 @@ class Cron {
   bool is_sweeping() const { return sweep_.is_running() && parts_.settings.active_expire_sweep; }
   bool is_expiring() const { return (cycle_.is_running() || is_sweeping()) && may_expire(); }
   bool expires_promptly() const {
-    return parts_.keyspace.gate().is_expiry_observed() && may_expire() && parts_.settings.active_expire_sweep;
+    return parts_.keyspace.gate().is_expiry_observed() && may_expire() &&
+           parts_.settings.active_expire_sweep;
   }
   Duration slice_length(SteadyTime now);
   void expire(SteadyTime from, SteadyTime until);

@@ -47,10 +47,9 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   add_command_commands(commands);
   add_config_commands(commands, {configuration, std::bind_front(&Engine::apply_settings, this),
                                  users, commands, cron, memory, stats});
-  add_info_command(commands,
-                   {configuration, clock, host, commands, keyspace, clients, blocked, pause, pubsub,
-                    tracking, watches, cron, memory, stats,
-                    fmt::format("{:02x}", fmt::join(seeds.run_id, "")), clock.steady()});
+  add_info_command(commands, {configuration, clock, host, commands, keyspace, clients, blocked,
+                              pause, pubsub, tracking, watches, cron, memory, stats,
+                              fmt::format("{:02x}", fmt::join(seeds.run_id, "")), clock.steady()});
   add_latency_commands(commands, latency, monitors);
   add_memory_commands(commands, memory, clients, host);
   add_process_commands(commands, clock, host, cron);

@@ -9,7 +9,7 @@
 
 int main(int argc, char** argv) {
   mayfly::Configuration configuration;
-  if (const auto status = configure(configuration, argc, argv)) return *status;
+  if (const auto status = configure(configuration, argc, argv, mayfly::rehearse)) return *status;
 
   try {
     prepare_process(configuration);

@@ -25,9 +25,9 @@ void Monitors::show(const Client& client, const Command& command, Arguments argu
   std::string source = client.peer.address;
   if (client.peer.is_unix) source = "unix:" + source.substr(0, source.rfind(':'));
   const int64_t microseconds = clock_.precise_wall().time_since_epoch().count();
-  std::string line = fmt::format("{}.{:06} [{} {}]", microseconds / 1'000'000,
-                                 microseconds % 1'000'000, client.database,
-                                 is_scripted ? "lua" : source);
+  std::string line =
+      fmt::format("{}.{:06} [{} {}]", microseconds / 1'000'000, microseconds % 1'000'000,
+                  client.database, is_scripted ? "lua" : source);
   for (size_t i = 0; i < arguments.size(); ++i) {
     (line += ' ') += quote(is_secret(command, arguments, i) ? kRedacted : arguments[i]);
   }

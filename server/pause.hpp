@@ -21,7 +21,9 @@ class Pause {
   void end();
 
   bool is_on() const { return scope_ != Scope::Nothing; }
-  std::optional<SteadyTime> ends_at() const { return is_on() ? std::optional(until_) : std::nullopt; }
+  std::optional<SteadyTime> ends_at() const {
+    return is_on() ? std::optional(until_) : std::nullopt;
+  }
   std::string_view name_of_scope() const;
 
   // Blocks the client until the end, if its command has to wait.

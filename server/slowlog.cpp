@@ -26,8 +26,9 @@ void Slowlog::add(const Command& command, Arguments arguments, const Client& cli
   const size_t max_bytes = settings_.slowlog_entry_max_string_len;
   const size_t kept = arguments.size() > max_count ? max_count - 1 : arguments.size();
   for (size_t index = 0; index < kept; ++index) {
-    record.arguments.push_back(
-        is_secret(command, arguments, index) ? std::string(kRedacted) : shorten(arguments[index], max_bytes));
+    record.arguments.push_back(is_secret(command, arguments, index)
+                                   ? std::string(kRedacted)
+                                   : shorten(arguments[index], max_bytes));
   }
   if (kept < arguments.size()) {
     record.arguments.push_back(fmt::format("... ({} more arguments)", arguments.size() - kept));

@@ -74,7 +74,9 @@ class Gate {
 
   bool has_listeners() const { return !listeners_.empty(); }
 
-  bool is_expiry_observed() const { return std::ranges::any_of(listeners_, &ChangeListener::awaits_expiry); }
+  bool is_expiry_observed() const {
+    return std::ranges::any_of(listeners_, &ChangeListener::awaits_expiry);
+  }
 
   // Names a field of the hash whose change is reported next. Listeners may look at them meanwhile.
   void note_field(std::string_view name) {

@@ -49,7 +49,8 @@ inline void Key::report(Event event) const {
 void Key::report_overwriting(std::optional<ValueType> old_type, ValueType new_type) const {
   if (!old_type) return;
   database_->gate_.report_remark(database_->index_, name_, "overwritten");
-  if (old_type != new_type) database_->gate_.report_remark(database_->index_, name_, "type_changed");
+  if (old_type != new_type)
+    database_->gate_.report_remark(database_->index_, name_, "type_changed");
 }
 
 void Key::replace_with_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline) {

@@ -22,6 +22,13 @@ bool Access::authenticate(Client& client, std::string_view name, std::string_vie
   return client.authenticated = true;
 }
 
+bool Access::vouch_for(Client& client, std::string_view name) {
+  std::shared_ptr<User> user = users_.find(name);
+  if (!user || !user->is_enabled()) return false;
+  client.user = std::move(user);
+  return client.authenticated = true;
+}
+
 std::optional<std::string> Access::deny(const Client& client, const Command& command,
                                         Arguments arguments, Origin origin) {
   const User& user = *client.user;
@@ -46,10 +53,12 @@ std::optional<std::string> Access::deny(const Client& client, const Command& com
 std::string Access::explain(const User& user, const Command& command, Arguments arguments,
                             Denial denial) {
   if (denial.subject == Subject::Command) {
-    return fmt::format("User {} has no permissions to run the '{}' command", user.name(), command.name);
+    return fmt::format("User {} has no permissions to run the '{}' command", user.name(),
+                       command.name);
   }
   return fmt::format("User {} has no permissions to access the '{}' {}", user.name(),
-                     arguments[denial.argument], denial.subject == Subject::Key ? "key" : "channel");
+                     arguments[denial.argument],
+                     denial.subject == Subject::Key ? "key" : "channel");
 }
 
 void Access::record(const Client& client, Subject subject, Origin origin, std::string_view object,
@@ -60,7 +69,9 @@ void Access::record(const Client& client, Subject subject, Origin origin, std::s
   const WallTime now = clock_.wall();
   Record fresh{.count = 1,
                .subject = subject,
-               .context = origin == Origin::Script ? "lua" : client.transaction.is_open() ? "multi" : "toplevel",
+               .context = origin == Origin::Script       ? "lua"
+                          : client.transaction.is_open() ? "multi"
+                                                         : "toplevel",
                .object = std::string(object.substr(0, kMaxNameBytes)),
                .user = std::string(user.substr(0, kMaxNameBytes)),
                .client = describe(client, clock_.steady()),

@@ -36,6 +36,9 @@ class Access {
   bool authenticate(Client& client, std::string_view name, std::string_view password,
                     std::string_view command);
 
+  // Logs a client in without a password, if there is such a user who is on.
+  bool vouch_for(Client& client, std::string_view name);
+
   // The reason, if the client may not run the request. It is logged, but for an inquiry.
   std::optional<std::string> deny(const Client& client, const Command& command, Arguments arguments,
                                   Origin origin);

@@ -1,9 +1,10 @@
 #include "server/access/acl_commands.hpp"
 
+#include <openssl/rand.h>
+
 #include <functional>
 
 #include <fmt/format.h>
-#include <openssl/rand.h>
 
 #include "conf/config_error.hpp"
 #include "server/commands/arguments.hpp"
@@ -40,7 +41,8 @@ void change_users(const Parts& parts, const Call& call, FunctionRef<void()> chan
     fail("ERR {}", error.what());
   }
   for (auto& [id, client] : parts.clients.all()) {
-    if (!may_stay(parts, client)) &client == &call.client ? client.close_after_reply() : client.close();
+    if (!may_stay(parts, client))
+      &client == &call.client ? client.close_after_reply() : client.close();
   }
 }
 

@@ -70,7 +70,8 @@ void Selector::add_key_pattern(std::string_view rule) {
   if (rights == 0) throw ConfigError("Syntax error");
 
   const auto known = std::ranges::find(keys_, glob, &KeyPattern::glob);
-  (known != keys_.end() ? *known : keys_.emplace_back(KeyPattern{std::string(glob), 0})).rights |= rights;
+  (known != keys_.end() ? *known : keys_.emplace_back(KeyPattern{std::string(glob), 0})).rights |=
+      rights;
 }
 
 void Selector::add_channel(std::string_view glob) {
@@ -94,11 +95,13 @@ void Selector::apply_to_commands(std::string_view name, bool allows, const Comma
   }
 
   const size_t bar = name.rfind('|');
-  if (omitted_feature(name) || omitted_feature(name.substr(0, bar)) || name.starts_with("cluster|")) {
+  if (omitted_feature(name) || omitted_feature(name.substr(0, bar)) ||
+      name.starts_with("cluster|")) {
     return;
   }
   const Command* const command = table.find(name.substr(0, bar));
-  if (command == nullptr || !allows || !command->subcommands.empty()) throw ConfigError(kUnknownName);
+  if (command == nullptr || !allows || !command->subcommands.empty())
+    throw ConfigError(kUnknownName);
   if (command->parent != nullptr) {
     throw ConfigError("Allowing first-arg of a subcommand is not supported");
   }

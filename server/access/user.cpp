@@ -1,10 +1,11 @@
 #include "server/access/user.hpp"
 
+#include <openssl/crypto.h>
+#include <openssl/sha.h>
+
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
-#include <openssl/sha.h>
 
 #include "conf/config_error.hpp"
 #include "conf/syntax.hpp"

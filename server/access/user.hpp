@@ -13,7 +13,8 @@ namespace mayfly {
 class User {
  public:
   // A new user can do nothing, and is off. `all_channels` is `acl-pubsub-default`.
-  User(std::string name, bool all_channels) : name_(std::move(name)), selectors_{Selector(all_channels)} {}
+  User(std::string name, bool all_channels)
+      : name_(std::move(name)), selectors_{Selector(all_channels)} {}
 
   // A rule of ACL SETUSER, or a whole selector in parentheses. Throws ConfigError with the cause.
   void apply(std::string_view rule, const CommandTable& table, bool all_channels);

@@ -54,7 +54,8 @@ void Users::load(std::span<const Statement> statements) {
       loaded.insert_or_assign(statement.words.front(), std::move(user));
     } catch (const ConfigError& error) {
       throw ConfigError(fmt::format("{}: user: {}{}", statement.origin.text(),
-                                    number > 0 ? fmt::format("rule {}: ", number) : "", error.what()));
+                                    number > 0 ? fmt::format("rule {}: ", number) : "",
+                                    error.what()));
     }
   }
 

@@ -17,9 +17,10 @@ constexpr std::string_view kFlagNames[] = {
     "allow_busy"};
 constexpr std::string_view kKeyFlagNames[] = {
     "RO", "RW", "OW", "RM", "access", "update", "insert", "delete", "not_key", "variable_flags"};
-constexpr std::string_view kGroupNames[] = {
-    "generic", "string",      "list", "set",        "sorted-set", "hash",   "stream",
-    "bitmap",  "hyperloglog", "geo", "pubsub", "transactions", "scripting", "connection", "server",     "cluster"};
+constexpr std::string_view kGroupNames[] = {"generic",     "string",     "list",   "set",
+                                            "sorted-set",  "hash",       "stream", "bitmap",
+                                            "hyperloglog", "geo",        "pubsub", "transactions",
+                                            "scripting",   "connection", "server", "cluster"};
 
 using Names = std::vector<std::string_view>;
 

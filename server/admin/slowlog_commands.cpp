@@ -18,7 +18,8 @@ void get(Slowlog& slowlog, Call& call) {
   }
   count = std::min(count, slowlog.records().size());
   call.reply.array(count);
-  for (const Slowlog::Record& record : std::views::take(slowlog.records(), static_cast<ptrdiff_t>(count))) {
+  for (const Slowlog::Record& record :
+       std::views::take(slowlog.records(), static_cast<ptrdiff_t>(count))) {
     call.reply.array(6);
     call.reply.integer(record.id);
     call.reply.integer(record.time.time_since_epoch().count());

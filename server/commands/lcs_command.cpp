@@ -139,7 +139,8 @@ void lcs(Call& call) {
 
   std::vector<Match> matches = find_matches(a, b);
   std::string common;
-  for (const Match& match : std::views::reverse(matches)) common += a.substr(match.in_a, match.size);
+  for (const Match& match : std::views::reverse(matches))
+    common += a.substr(match.in_a, match.size);
   if (options.length_only) return call.reply.integer(common.size());
   if (!options.positions) return call.reply.bulk(common);
   call.reply.map(2);

@@ -100,6 +100,7 @@ void change_deadline(Call& call, Key& key, Deadline deadline);
 void delete_key(Call& call, Key& key);
 
 // Without a deadline, the key keeps the one that it has.
-void store_string(Call& call, Key& key, std::string_view value, std::optional<Deadline> given, Event event = "set");
+void store_string(Call& call, Key& key, std::string_view value, std::optional<Deadline> given,
+                  Event event = "set");
 
 }  // namespace mayfly

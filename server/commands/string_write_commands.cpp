@@ -63,7 +63,8 @@ void set(Call& call) {
     allowed ? call.reply.ok() : call.reply.null();
   }
   if (!allowed) return;
-  store_string(call, key, call.args[2], options.lifetime.has_keyword() ? std::nullopt : std::optional(deadline));
+  store_string(call, key, call.args[2],
+               options.lifetime.has_keyword() ? std::nullopt : std::optional(deadline));
 }
 
 template <const TimeFormat& Format>
@@ -128,7 +129,8 @@ void msetex(Call& call) {
   const bool allowed = allows_all(call, presence, pairs);
   for (size_t i = 0; allowed && i < pairs.size(); i += 2) {
     Key key = call.database.write(pairs[i]);
-    store_string(call, key, pairs[i + 1], lifetime.has_keyword() ? std::nullopt : std::optional(deadline));
+    store_string(call, key, pairs[i + 1],
+                 lifetime.has_keyword() ? std::nullopt : std::optional(deadline));
   }
   call.reply.integer(allowed);
 }

@@ -76,7 +76,9 @@ class Call {
   bool has_own_effects() const { return has_own_effects_; }
 
   // Stands in for the reply: the command will run again, or time out.
-  void block(const Wait& wait) { may_block ? blocked_.block(client, wait, args) : reply.null_array(); }
+  void block(const Wait& wait) {
+    may_block ? blocked_.block(client, wait, args) : reply.null_array();
+  }
 
  private:
   template <class Part>

@@ -53,7 +53,10 @@ class Categories {
 };
 
 inline constexpr std::string_view kCategoryNames[] = {
-    "@keyspace", "@read", "@write", "@set", "@sortedset", "@list", "@hash", "@string", "@array", "@bitmap", "@hyperloglog", "@geo", "@stream", "@pubsub", "@admin", "@fast", "@slow", "@blocking", "@dangerous", "@connection", "@transaction", "@scripting"};
+    "@keyspace",  "@read",       "@write",       "@set",      "@sortedset",   "@list",
+    "@hash",      "@string",     "@array",       "@bitmap",   "@hyperloglog", "@geo",
+    "@stream",    "@pubsub",     "@admin",       "@fast",     "@slow",        "@blocking",
+    "@dangerous", "@connection", "@transaction", "@scripting"};
 
 // By its name without the "@".
 inline std::optional<Category> find_category(std::string_view name) {

@@ -38,7 +38,7 @@ inline constexpr CommandFlags kAllowBusy = 1 << 16;
 // Mayfly's own. A command is brief if its time follows the size of its request, its reply and the
 // values that it meets, so that it need not be timed while those are small. kFast implies that.
 inline constexpr CommandFlags kBrief = 1 << 24;
-inline constexpr CommandFlags kUnbounded = 1 << 25;  // It is not brief, though it is kFast.
+inline constexpr CommandFlags kUnbounded = 1 << 25;   // It is not brief, though it is kFast.
 inline constexpr CommandFlags kMayWrite = 1 << 26;    // It can have effects, though it is no write.
 inline constexpr CommandFlags kNotQueued = 1 << 27;   // It runs at once within MULTI.
 inline constexpr CommandFlags kSubscriber = 1 << 28;  // A subscribed RESP2 client may send it.

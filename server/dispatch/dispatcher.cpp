@@ -157,7 +157,9 @@ ReplyWriter& Dispatcher::writer_for(Client& client) {
 // A script is shown before the commands that it runs, and anything else once it has run.
 void Dispatcher::run_observed(Client& client, Command& command, Arguments arguments, size_t size,
                               ReplyWriter& reply, Origin origin) {
-  const auto show = [&] { parts_.monitors.show(client, command, arguments, origin == Origin::Script); };
+  const auto show = [&] {
+    parts_.monitors.show(client, command, arguments, origin == Origin::Script);
+  };
   if (command.has(kSkipMonitor) && !parts_.monitors.empty()) show();
   run(client, command, arguments, size, reply);
   if (!command.has(kSkipMonitor) && !parts_.monitors.empty()) show();

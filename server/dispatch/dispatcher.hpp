@@ -55,7 +55,9 @@ class Dispatcher {
     bool is_outermost_;
   };
 
-  explicit Dispatcher(const Parts& parts) : parts_(parts) { discarded_replies_.buffer().set_limit(0); }
+  explicit Dispatcher(const Parts& parts) : parts_(parts) {
+    discarded_replies_.buffer().set_limit(0);
+  }
 
   const Parts& parts() const { return parts_; }
 

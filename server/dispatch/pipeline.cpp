@@ -42,7 +42,8 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
       if (request.argument_count > 0) {
         prefetcher_.expect(request.first_lookup);
         const Arguments own = arguments.subspan(request.first_argument, request.argument_count);
-        if (!dispatcher_.dispatch(client, request.command, own, request.size)) return Outcome::Blocked;
+        if (!dispatcher_.dispatch(client, request.command, own, request.size))
+          return Outcome::Blocked;
         dispatcher_.serve_blocked();
       }
       client.input.consume(request.size);

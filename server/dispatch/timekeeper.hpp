@@ -76,7 +76,8 @@ void Timekeeper::time(const Client& client, Command& command, Arguments argument
 
   // One that turns out not to be brief is charged for the brief ones before it, which add little.
   // Within a script there may be anything before it, and the script is timed anyway.
-  const bool was_long = gate_.boxes_met() != boxes_before || output.size() - replied_before > kBriefBytes;
+  const bool was_long =
+      gate_.boxes_met() != boxes_before || output.size() - replied_before > kBriefBytes;
   if (is_timed || (was_long && !is_held_)) {
     account(client, command, arguments, start, 1);
   } else if (is_sampled) {

@@ -15,9 +15,10 @@ constexpr size_t kSmallRequestBytes = 256;
 
 }  // namespace
 
-Connection::Connection(const Parts& parts, Socket socket, const Peer& peer)
+Connection::Connection(const Parts& parts, Socket socket, const Peer& peer, SSL_CTX* tls)
     : parts_(parts),
       socket_(std::move(socket)),
+      tls_(tls != nullptr ? std::make_unique<TlsSession>(*tls) : nullptr),
       client_(&parts.clients.add(peer, *this)) {
   Connection::wake();
 }
@@ -31,11 +32,30 @@ void Connection::wake() {
 }
 
 void Connection::serve() {
-  has_small_request_ = false;
+  has_waiting_input_ = false;
+  if (tls_) decrypt();
   outcome_ = parts_.engine.pipeline().serve(*client_);
   served_this_turn_ = true;
   wake();  // Turns may have been taken meanwhile.
   abandon_if_blocked();
+}
+
+// A failed session still sends its alert, which tells the client why.
+void Connection::decrypt() {
+  const bool was_established = tls_->is_established();
+  const TlsSession::Status status = tls_->decrypt(client_->input);
+  if (status != TlsSession::Status::Open) input_ended_ = true;
+  if (status == TlsSession::Status::Failed) return client_->close_after_reply();
+  if (was_established || !tls_->is_established()) return;
+  for (const std::string& name : tls_->peer_names(parts_.engine.settings.tls_auth_clients_user)) {
+    if (parts_.engine.access.vouch_for(*client_, name)) return;
+  }
+}
+
+bool Connection::has_output() const {
+  const bool has_replies = !client_->reply.buffer().empty();
+  if (!tls_) return has_replies;
+  return tls_->has_unsent_bytes() || (has_replies && (tls_->is_established() || !input_ended_));
 }
 
 // Nothing may be taken from a key for a client that is probably not there to receive it.
@@ -45,24 +65,27 @@ void Connection::abandon_if_blocked() {
 
 void Connection::resume() {
   if (client_ == nullptr || served_this_turn_ || is_in_command()) return;
-  if (has_small_request_ || outcome_ != Pipeline::Outcome::Drained) serve();
+  if (has_waiting_input_ || outcome_ != Pipeline::Outcome::Drained) serve();
 }
 
 void Connection::send() {
   if (client_ == nullptr || is_in_command()) return;
-  const OutputBuffer& output = client_->reply.buffer();
-  if (client_->state() != Client::State::Closed && !output.empty() && !awaiting_room_) write();
+  if (client_->state() != Client::State::Closed && has_output() && !awaiting_room_) write();
+  if (client_->state() == Client::State::Closed) return close();
 
   // A client that has shut down its side still gets the replies to all that it sent.
   const bool has_no_more = input_ended_ && outcome_ == Pipeline::Outcome::Drained;
-  if (client_->state() == Client::State::Closed ||
-      (output.empty() && (has_no_more || !client_->is_open()))) {
-    close();
+  if (has_output() || (client_->is_open() && !has_no_more)) return;
+  if (tls_ && !awaiting_room_) {
+    tls_->say_goodbye();
+    write();
   }
+  close();
 }
 
 void Connection::write() {
-  OutputBuffer& output = client_->reply.buffer();
+  OutputBuffer& output = tls_ ? tls_->encrypt(client_->reply.buffer()) : client_->reply.buffer();
+  if (output.empty()) return;
   std::array<std::string_view, kMaxPiecesPerWrite> room;
   const std::span<const std::string_view> pieces = output.peek(room);
 
@@ -82,7 +105,7 @@ void Connection::write() {
   parts_.stats.bytes_out += count;
   ++parts_.stats.writes;
   if (count > 0 && !served_this_turn_) client_->active_at = parts_.clock.steady();
-  if (output.empty()) return;
+  if (!has_output()) return;
 
   awaiting_room_ = true;
   socket_.async_wait(Socket::wait_write, [this](const asio::error_code& /*error*/) {
@@ -95,7 +118,7 @@ void Connection::listen() {
   on_agenda_ = false;
   served_this_turn_ = false;
   if (client_ == nullptr || is_in_command()) return;
-  if (has_small_request_) return wake();
+  if (has_waiting_input_) return wake();
 
   const bool has_room = client_->reply.buffer().empty();
   if (outcome_ == Pipeline::Outcome::Yielded) return wake();
@@ -113,9 +136,12 @@ void Connection::listen() {
 void Connection::read() {
   InputBuffer& input = client_->input;
   if (!client_->is_open()) input.consume(input.unread().size());
-  if (std::exchange(client_->should_shrink_input, false)) input.shrink();
+  if (std::exchange(client_->should_shrink_input, false)) {
+    input.shrink();
+    if (tls_) tls_->received().shrink();
+  }
 
-  const std::span<char> room = input.prepare(client_->progress.declared_bytes);
+  const std::span<char> room = incoming().prepare(tls_ ? 0 : client_->progress.declared_bytes);
   reading_ = true;
   socket_.async_read_some(
       asio::buffer(room.data(), room.size()),
@@ -132,12 +158,12 @@ void Connection::on_read(const asio::error_code& error, size_t count) {
   } else if (error) {
     client_->close();
   } else {
-    client_->input.commit(count);
+    incoming().commit(count);
     client_->bytes_in += count;
     parts_.stats.bytes_in += count;
     ++parts_.stats.reads;
-    has_small_request_ = client_->input.unread().size() <= kSmallRequestBytes;
-    if (!has_small_request_ && !is_in_command()) serve();
+    has_waiting_input_ = is_in_command() || incoming().unread().size() <= kSmallRequestBytes;
+    if (!has_waiting_input_) serve();
   }
 }
 

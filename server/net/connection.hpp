@@ -4,6 +4,7 @@
 
 #include "server/engine.hpp"
 #include "server/net/socket.hpp"
+#include "server/net/tls_session.hpp"
 
 namespace mayfly {
 
@@ -21,13 +22,14 @@ class Connection final : private Transport {
     std::vector<Connection*>& agenda;
   };
 
-  Connection(const Parts& parts, Socket socket, const Peer& peer);
+  // `tls` is null for a plain connection.
+  Connection(const Parts& parts, Socket socket, const Peer& peer, SSL_CTX* tls);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() override;
 
   // The client, if resume() will run a small request that it has just sent.
-  const Client* awaiting_service() const { return has_small_request_ ? client_ : nullptr; }
+  const Client* awaiting_service() const { return has_waiting_input_ ? client_ : nullptr; }
 
   // Runs the requests that are waiting.
   void resume();
@@ -44,7 +46,10 @@ class Connection final : private Transport {
  private:
   void wake() override;
   bool is_in_command() const { return client_ != nullptr && client_->is_running; }
+  InputBuffer& incoming() { return tls_ ? tls_->received() : client_->input; }
+  bool has_output() const;
   void serve();
+  void decrypt();
   void abandon_if_blocked();
   void read();
   void on_read(const asio::error_code& error, size_t count);
@@ -53,10 +58,11 @@ class Connection final : private Transport {
 
   const Parts& parts_;
   Socket socket_;
+  std::unique_ptr<TlsSession> tls_;
   Pipeline::Outcome outcome_ = Pipeline::Outcome::Drained;
   bool on_agenda_ = false;
   bool served_this_turn_ = false;
-  bool has_small_request_ = false;
+  bool has_waiting_input_ = false;
   bool reading_ = false;
   bool awaiting_room_ = false;
   bool input_ended_ = false;

@@ -56,25 +56,27 @@ Listeners::~Listeners() {
 
 void Listeners::open_tcp() {
   tcp_.clear();
-  if (settings_.port == 0) return;
-  for (const std::string& address : settings_.bind) open_address(address);
+  for (const int64_t port : {settings_.port, settings_.tls_port}) {
+    if (port == 0) continue;
+    for (const std::string& address : settings_.bind) open_address(address, port);
+  }
 }
 
-void Listeners::open_address(std::string_view address) {
+void Listeners::open_address(std::string_view address, int64_t port) {
   const bool is_optional = address.starts_with('-');
   if (is_optional) address.remove_prefix(1);
   const std::string_view host = address == "*" ? "0.0.0.0" : address == "::*" ? "::" : address;
   try {
     const Tcp protocol = host.find(':') == std::string_view::npos ? Tcp::v4() : Tcp::v6();
     const auto found = Tcp::resolver(context_).resolve(
-        protocol, std::string(host), std::to_string(settings_.port), Tcp::resolver::passive);
+        protocol, std::string(host), std::to_string(port), Tcp::resolver::passive);
     const Listener listener = bind(found.begin()->endpoint());
     listener->listen(static_cast<int>(settings_.tcp_backlog));
     await_clients(tcp_.emplace_back(listener));
     spdlog::info("Listening on {}", describe(found.begin()->endpoint()));
   } catch (const asio::system_error& error) {
-    const std::string cause = fmt::format("cannot listen on {} port {}: {}", quote(address),
-                                          settings_.port, error.code().message());
+    const std::string cause = fmt::format("cannot listen on {} port {}: {}", quote(address), port,
+                                          error.code().message());
     const int code = error.code().value();
     if (code != EAFNOSUPPORT && !(is_optional && code == EADDRNOTAVAIL)) throw ConfigError(cause);
     spdlog::info("Skipping an address: {}", cause);
@@ -150,8 +152,12 @@ Peer Listeners::prepare(Socket& socket, const Endpoint& remote) const {
   if (settings_.tcp_keepalive.count() > 0) {
     keep_alive(socket.native_handle(), settings_.tcp_keepalive);
   }
-  return {describe(as_tcp(remote)), describe(as_tcp(socket.local_endpoint(ignored))),
-          socket.native_handle(), false, as_tcp(remote).address().is_loopback()};
+  const Tcp::endpoint local = as_tcp(socket.local_endpoint(ignored));
+  return {.address = describe(as_tcp(remote)),
+          .local_address = describe(local),
+          .descriptor = socket.native_handle(),
+          .is_local = as_tcp(remote).address().is_loopback(),
+          .is_tls = local.port() != settings_.port};
 }
 
 void Listeners::retry() {

@@ -21,7 +21,7 @@ class Listeners {
   Listeners& operator=(const Listeners&) = delete;
   ~Listeners();
 
-  // Listens on `bind` and `port`, instead of wherever it did before.
+  // Listens on `bind`, at `port` and `tls-port`, instead of wherever it did before.
   void open_tcp();
   void open_unix();
   bool empty() const { return tcp_.empty() && unix_ == nullptr; }
@@ -32,7 +32,7 @@ class Listeners {
  private:
   using Listener = std::shared_ptr<Acceptor>;
 
-  void open_address(std::string_view address);
+  void open_address(std::string_view address, int64_t port);
   Listener bind(const Endpoint& endpoint);
   void await_clients(const Listener& listener);
   void accept_clients(const Listener& listener);

@@ -22,13 +22,16 @@ class Reactor::Loop {
         settings_(settings),
         parts_{clock, engine.clients, engine, engine.stats, agenda_},
         listeners_(context_, settings, [this](Socket socket, const Peer& peer) {
-          auto connection =
-              std::make_unique<Connection>(parts_, std::move(socket), peer);
+          auto connection = std::make_unique<Connection>(parts_, std::move(socket), peer,
+                                                         peer.is_tls ? tls_.get() : nullptr);
           connections_[connection.get()].swap(connection);
-        }) {
+        }) {}
+
+  void listen() {
     listeners_.open_tcp();
     listeners_.open_unix();
-    if (listeners_.empty()) throw ConfigError("nowhere to listen: set 'port' or 'unixsocket'");
+    if (listeners_.empty())
+      throw ConfigError("nowhere to listen: set 'port', 'tls-port' or 'unixsocket'");
   }
 
   void run() {
@@ -59,7 +62,12 @@ class Reactor::Loop {
   void stop() { stopping_ = true; }
 
   void apply_settings(const Settings& previous) {
-    if (settings_.port != previous.port || settings_.bind != previous.bind) listeners_.open_tcp();
+    if (settings_.tls_revision != previous.tls_revision || settings_.port != previous.port)
+      tls_ = make_tls_context(settings_);
+    if (settings_.port != previous.port || settings_.tls_port != previous.tls_port ||
+        settings_.bind != previous.bind) {
+      listeners_.open_tcp();
+    }
     if (settings_.hz != previous.hz) schedule_tick(parts_.clock.steady());
   }
 
@@ -118,6 +126,7 @@ class Reactor::Loop {
   Cron& cron_;
   Dispatcher& dispatcher_;
   const Settings& settings_;
+  TlsContext tls_ = make_tls_context(settings_);            // Sessions keep an old one alive.
   asio::io_context context_{ASIO_CONCURRENCY_HINT_UNSAFE};  // No other thread ever touches it.
   asio::steady_timer timer_{context_};
   asio::steady_timer alarm_{context_};
@@ -135,6 +144,10 @@ Reactor::Reactor(Engine& engine, const Settings& settings, const Clock& clock)
     : loop_(std::make_unique<Loop>(engine, settings, clock)) {}
 
 Reactor::~Reactor() = default;
+
+void Reactor::listen() {
+  loop_->listen();
+}
 
 void Reactor::run() {
   loop_->run();

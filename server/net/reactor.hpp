@@ -10,9 +10,11 @@ namespace mayfly {
 // The event loop, which drives an Engine from sockets, a timer and signals on the calling thread.
 class Reactor {
  public:
-  // Starts listening, or throws ConfigError.
+  // This and listen() throw ConfigError.
   Reactor(Engine& engine, const Settings& settings, const Clock& clock);
   ~Reactor();
+
+  void listen();
 
   // Returns after stop(), SIGTERM or SIGINT.
   void run();
@@ -21,7 +23,7 @@ class Reactor {
   // As Host::serve_others(). Returns false once the reactor has been told to stop.
   bool serve_others();
 
-  // Follows a change of `bind`, `port` or `hz`, or throws ConfigError.
+  // Follows a change of `bind`, the ports, TLS or `hz`, or throws ConfigError.
   void apply_settings(const Settings& previous);
 
  private:

@@ -98,6 +98,11 @@ void prepare_process(Configuration& configuration) {
   }
 }
 
+void rehearse(Configuration& configuration) {
+  enter_directory(configuration.settings().dir);
+  const Process unstarted(configuration);
+}
+
 Process::Process(Configuration& configuration)
     : settings_(configuration.settings()),
       engine_(configuration, clock_, *this, random_seeds()),
@@ -105,6 +110,7 @@ Process::Process(Configuration& configuration)
 
 // Detaching comes last, so that whoever started the server hears of a failure to start.
 void Process::run() {
+  reactor_.listen();
   if (settings_.daemonize && daemon(1, 0) != 0) throw_errno("detach from the terminal");
   const PidFile pid_file(settings_.pidfile);
   spdlog::info("Ready to accept connections");

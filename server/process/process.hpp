@@ -10,10 +10,10 @@ namespace mayfly {
 // The engine in its real surroundings: this process, the system's clock and the network.
 class Process final : private Host {
  public:
-  // Takes the server as far as listening, or throws ConfigError.
+  // Builds the server, with its users and certificates, or throws ConfigError.
   explicit Process(Configuration& configuration);
 
-  // Serves until told to stop.
+  // Listens, or throws ConfigError, and serves until told to stop.
   void run();
 
  private:
@@ -30,6 +30,9 @@ class Process final : private Host {
   Engine engine_;
   Reactor reactor_;
 };
+
+// For --check-config: throws the ConfigError that building the server would.
+void rehearse(Configuration& configuration);
 
 // Enters the working directory, starts the log and makes room for `maxclients` connections, or
 // lowers it. Throws ConfigError.

@@ -8,10 +8,10 @@ namespace {
 // The letter of an event's class. Those of a type mostly start with it.
 char class_of(Event event) {
   constexpr std::pair<std::string_view, char> kByPrefix[] = {
-      {"set", '$'},     {"incr", '$'},   {"append", '$'},       {"pfadd", '$'},   {"expired", 'x'},
-      {"expire", 'g'},  {"del", 'g'},    {"persist", 'g'},      {"rename", 'g'},  {"move", 'g'},
-      {"copy", 'g'},    {"new", 'n'},    {"keymiss", 'm'},      {"rp", 'l'},      {"sort", 'l'},
-      {"geo", 'z'},     {"x", 't'},      {"overwritten", 'o'},  {"type_changed", 'c'}};
+      {"set", '$'},    {"incr", '$'}, {"append", '$'},      {"pfadd", '$'},       {"expired", 'x'},
+      {"expire", 'g'}, {"del", 'g'},  {"persist", 'g'},     {"rename", 'g'},      {"move", 'g'},
+      {"copy", 'g'},   {"new", 'n'},  {"keymiss", 'm'},     {"rp", 'l'},          {"sort", 'l'},
+      {"geo", 'z'},    {"x", 't'},    {"overwritten", 'o'}, {"type_changed", 'c'}};
   for (const auto& [prefix, letter] : kByPrefix) {
     if (event.starts_with(prefix)) return letter;
   }
@@ -47,7 +47,8 @@ void Notifications::on_expiry(size_t database, std::string_view key) {
 
 void Notifications::on_member_expiry(size_t database, std::string_view key,
                                      std::span<const std::string> members) {
-  announce(database, key, "hexpired", std::vector<std::string_view>(members.begin(), members.end()));
+  announce(database, key, "hexpired",
+           std::vector<std::string_view>(members.begin(), members.end()));
 }
 
 void Notifications::announce(size_t database, std::string_view key, Event event,
@@ -63,7 +64,8 @@ void Notifications::announce(size_t database, std::string_view key, Event event,
 void Notifications::announce_fields(size_t database, std::string_view key, Event event,
                                     std::span<const std::string_view> fields) {
   std::string list;
-  for (const std::string_view field : fields) list += (list.empty() ? "" : ",") + with_length(field);
+  for (const std::string_view field : fields)
+    list += (list.empty() ? "" : ",") + with_length(field);
   if (is_on('S')) publish("subkeyspace", database, key, fmt::format("{}|{}", event, list));
   if (is_on('T')) publish("subkeyevent", database, event, with_length(key) + '|' + list);
   if (is_on('I') && key.find('\n') == std::string_view::npos) {  // That would be ambiguous.
@@ -76,7 +78,8 @@ void Notifications::announce_fields(size_t database, std::string_view key, Event
 
 void Notifications::publish(std::string_view space, size_t database, std::string_view subject,
                             std::string_view message) {
-  channel_.assign("__").append(space).append("@");
+  channel_.clear();
+  channel_.append("__").append(space).append("@");
   channel_.append(IntegerText(static_cast<int64_t>(database))).append("__:").append(subject);
   pubsub_.publish(Topic::Channel, channel_, message);
 }

@@ -8,7 +8,8 @@ PubSub::PubSub(const Arena& arena, Clients& clients)
     : clients_(clients), audiences_{Audiences(arena), Audiences(arena), Audiences(arena)} {
   clients.on_reset([this](Client& client) {
     for (const Topic topic : {Topic::Channel, Topic::Pattern, Topic::ShardChannel}) {
-      for (const std::string& name : subscriptions_of(client, topic)) unsubscribe(client, topic, name);
+      for (const std::string& name : subscriptions_of(client, topic))
+        unsubscribe(client, topic, name);
     }
   });
 }

@@ -30,7 +30,8 @@ class Tracking final : private ChangeListener {
     std::set<std::string, std::less<>> prefixes;
   };
 
-  Tracking(const Settings& settings, Keyspace& keyspace, Clients& clients, const ServerStats& stats);
+  Tracking(const Settings& settings, Keyspace& keyspace, Clients& clients,
+           const ServerStats& stats);
 
   // Its prefixes are added to any that the client has.
   void start(Client& client, Tracker tracker);
@@ -67,7 +68,7 @@ class Tracking final : private ChangeListener {
   std::unordered_map<const Client*, Tracker> trackers_;
   NameMap<std::vector<uint64_t>> readers_;  // Their ids, in order. They may have gone since.
   std::map<std::string, std::set<Client*>, std::less<>> listeners_;  // By prefix.
-  uint64_t last_told_at_ = UINT64_MAX;  // In commands processed.
+  uint64_t last_told_at_ = UINT64_MAX;                               // In commands processed.
   std::optional<std::string> last_told_;
 };
 

@@ -36,11 +36,15 @@ struct TrackingRequest {
 
   // `current` is null unless the client is tracking already.
   Mode mode(const Tracking::Tracker* current) const {
-    if (!broadcasts && !prefixes.empty()) fail("ERR PREFIX option requires BCAST mode to be enabled");
-    if (current != nullptr && (current->mode == Mode::Broadcast) != broadcasts) fail_switch("BCAST mode on/off");
-    if (broadcasts && (opts_in || opts_out)) fail("ERR OPTIN and OPTOUT are not compatible with BCAST");
+    if (!broadcasts && !prefixes.empty())
+      fail("ERR PREFIX option requires BCAST mode to be enabled");
+    if (current != nullptr && (current->mode == Mode::Broadcast) != broadcasts)
+      fail_switch("BCAST mode on/off");
+    if (broadcasts && (opts_in || opts_out))
+      fail("ERR OPTIN and OPTOUT are not compatible with BCAST");
     if (opts_in && opts_out) fail("ERR You can't specify both OPTIN mode and OPTOUT mode");
-    if (current != nullptr && ((opts_in && current->mode == Mode::OptOut) || (opts_out && current->mode == Mode::OptIn))) {
+    if (current != nullptr && ((opts_in && current->mode == Mode::OptOut) ||
+                               (opts_out && current->mode == Mode::OptIn))) {
       fail_switch("OPTIN/OPTOUT mode");
     }
     if (broadcasts) return Mode::Broadcast;
@@ -113,7 +117,8 @@ void caching(Tracking& tracking, Call& call) {
 }
 
 void getredir(Call& call) {
-  call.reply.integer(call.client.is_tracking ? static_cast<int64_t>(call.client.invalidations_to) : -1);
+  call.reply.integer(call.client.is_tracking ? static_cast<int64_t>(call.client.invalidations_to)
+                                             : -1);
 }
 
 void trackinginfo(Tracking& tracking, Call& call) {
@@ -123,7 +128,8 @@ void trackinginfo(Tracking& tracking, Call& call) {
   if (tracker.mode == Mode::Broadcast) flags.emplace_back("bcast");
   if (tracker.mode == Mode::OptIn) flags.emplace_back("optin");
   if (tracker.mode == Mode::OptOut) flags.emplace_back("optout");
-  if (tracker.makes_exception) flags.emplace_back(tracker.mode == Mode::OptIn ? "caching-yes" : "caching-no");
+  if (tracker.makes_exception)
+    flags.emplace_back(tracker.mode == Mode::OptIn ? "caching-yes" : "caching-no");
   if (tracker.skips_own_changes) flags.emplace_back("noloop");
   if (tracker.has_lost_target) flags.emplace_back("broken_redirect");
 

@@ -35,7 +35,8 @@ void Watches::unwatch(Client& client) {
 bool Watches::has_changed(const Client& client) {
   return client.watched_keys > 0 && std::ranges::any_of(clients_[&client], [&](const auto& watch) {
            const auto& [key, then] = watch;
-           const bool exists = static_cast<bool>(keyspace_.database(then.database).peek(key->first));
+           const bool exists =
+               static_cast<bool>(keyspace_.database(then.database).peek(key->first));
            return exists != then.existed || key->second.version != then.version ||
                   (exists && databases_[then.database].replacements != then.replacements);
          });

@@ -76,8 +76,9 @@ void move(Call& call, End from, End to) {
   const auto timeout = Blocks ? to_timeout_in_seconds(call, call.args.back()) : std::nullopt;
   Key source = call.write(call.args[1], kList);
   if (!source) {
-    return Blocks && call.may_block ? call.block({.keys = call.args.subspan(1, 1), .type = kList, .timeout = timeout})
-                  : call.reply.null();
+    return Blocks && call.may_block
+               ? call.block({.keys = call.args.subspan(1, 1), .type = kList, .timeout = timeout})
+               : call.reply.null();
   }
   std::optional<Key> other;
   if (call.args[1] != call.args[2]) other = call.write(call.args[2], kList);

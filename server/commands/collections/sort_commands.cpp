@@ -142,9 +142,12 @@ std::span<Element> sort_window(std::span<Element> elements, const SortRequest& r
 template <bool MayStore>
 void sort(Call& call) {
   SortRequest request(call.args, MayStore);
-  const bool gets_keys = std::ranges::any_of(request.patterns, [](auto each) { return each != "#"; });
-  if (((request.by && request.sorts) || gets_keys) && !call.client.user->reads_every_key(call.command, call.args)) {
-    fail("ERR {} option of SORT denied due to insufficient ACL permissions.", request.by && request.sorts ? "BY" : "GET");
+  const bool gets_keys =
+      std::ranges::any_of(request.patterns, [](auto each) { return each != "#"; });
+  if (((request.by && request.sorts) || gets_keys) &&
+      !call.client.user->reads_every_key(call.command, call.args)) {
+    fail("ERR {} option of SORT denied due to insufficient ACL permissions.",
+         request.by && request.sorts ? "BY" : "GET");
   }
   Key key = call.database.read(call.args[1]);
   std::vector<Element> elements = elements_of(key, request);

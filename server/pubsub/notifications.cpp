@@ -64,8 +64,8 @@ void Notifications::announce(size_t database, std::string_view key, Event event,
 void Notifications::announce_fields(size_t database, std::string_view key, Event event,
                                     std::span<const std::string_view> fields) {
   std::string list;
-  for (const std::string_view field : fields)
-    list += (list.empty() ? "" : ",") + with_length(field);
+  for (const std::string_view field : fields) (list += with_length(field)) += ',';
+  list.pop_back();
   if (is_on('S')) publish("subkeyspace", database, key, fmt::format("{}|{}", event, list));
   if (is_on('T')) publish("subkeyevent", database, event, with_length(key) + '|' + list);
   if (is_on('I') && key.find('\n') == std::string_view::npos) {  // That would be ambiguous.

@@ -28,4 +28,4 @@ add_subdirectory(bench)
 mayfly_suite(differential mayfly_test_support)
 
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
-mayfly_suite(integration mayfly_test_support PkgConfig::hiredis)
+mayfly_suite(integration mayfly_test_support PkgConfig::hiredis OpenSSL::SSL)

@@ -102,6 +102,41 @@ std::vector<Sample> wave(const ServerProcess& server) {
           {100 * after / peak, fmt::format("{:.0f} of {:.0f} MB", after, peak)}};
 }
 
+// An event that has not come 5 s after the last deadline counts as that late.
+std::vector<Sample> expired_events(const ServerProcess& server) {
+  constexpr int kDueKeys = 1000;
+  constexpr auto kPatience = 5s;
+  load_long_lived(server, 1'000'000);
+  test::RespClient client = server.connect();
+  test::RespClient listener = server.connect();
+  client.call({"CONFIG", "SET", "notify-keyspace-events", "Ex"});
+  listener.call({"SUBSCRIBE", "__keyevent@0__:expired", "end"});
+  listener.receive();
+
+  const Deadline first = deadline_in(500ms);
+  const auto deadline_of = [&](int key) { return first + 2ms * key; };
+  for (int key = 0; key < kDueKeys; ++key) {
+    client.call({"SET", std::to_string(key), "v", "PXAT",
+                 std::to_string(deadline_of(key).time_since_epoch().count())});
+  }
+  const std::jthread ender([&] {
+    std::this_thread::sleep_until(deadline_of(kDueKeys) + kPatience);
+    client.call({"PUBLISH", "end", ""});
+  });
+
+  std::vector<double> lateness;
+  for (test::RespValue event; (event = listener.receive()).elements.at(1).text != "end";) {
+    lateness.push_back(
+        Seconds(WallClock::now() - deadline_of(std::stoi(event.elements.at(2).text))) / 1ms);
+  }
+  const auto missing = static_cast<double>(kDueKeys - std::ssize(lateness));
+  const auto early =
+      static_cast<double>(std::ranges::count_if(lateness, [](double late) { return late < 0; }));
+  lateness.resize(kDueKeys, kPatience / 1ms);
+  std::ranges::sort(lateness);
+  return {{missing + early}, {lateness[kDueKeys * 99 / 100]}};
+}
+
 std::vector<Sample> free_large_values(const ServerProcess& server) {
   constexpr uint64_t kItems = 10'000'000;
   constexpr auto kWatchTime = 3s;
@@ -171,6 +206,9 @@ std::vector<Scenario> expiry_scenarios() {
        {{"peak memory in the second half, of that in the first", "%", at_most(110)}},
        churn},
       {"idle with 10M keys with TTLs", {{"share of a core", "%", at_most(0.5)}}, idle},
+      {"expired events of 1,000 keys among 1M",
+       {{"missing or early", "events", at_most(0)}, {"p99 lateness", "ms", at_most(5)}},
+       expired_events},
       {"a client's worst wait after DEL of 10M items",
        {{"hash", "ms", at_most(10)},
         {"sorted set", "ms", at_most(10)},

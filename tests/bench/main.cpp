@@ -53,6 +53,7 @@ int run(int argc, char** argv) {
   print_header();
   for (const Dataset& dataset : string_datasets()) measure_speed(plan, dataset);
   for (const Dataset& dataset : collection_datasets()) measure_speed(plan, dataset);
+  for (const Dataset& dataset : application_datasets()) measure_speed(plan, dataset);
   for (const Scenario& scenario : memory_scenarios()) measure_scenario(plan, scenario);
   for (const Scenario& scenario : expiry_scenarios()) measure_scenario(plan, scenario);
   return 0;

@@ -1,5 +1,10 @@
 #include "bench/speed.hpp"
 
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <thread>
+
 #include <fmt/core.h>
 
 #include "bench/fixed_reply_server.hpp"
@@ -12,6 +17,27 @@ constexpr Seconds kWarmUp{0.05};
 std::string row_name(const Workload& workload) {
   const Pipelines& pipelines = workload.load.pipelines;
   return fmt::format("{}, {}×{}", workload.name, pipelines.connections, pipelines.depth);
+}
+
+// Subscribes clients, and discards what they are sent for as long as the thread runs.
+std::jthread listen_to_channel(uint16_t port, size_t count) {
+  std::vector<test::RespClient> clients;
+  std::vector<pollfd> sockets;
+  while (clients.size() < count) {
+    clients.push_back(test::RespClient::tcp(port));
+    clients.back().call({"SUBSCRIBE", "channel"});
+    sockets.push_back({clients.back().descriptor(), POLLIN, 0});
+  }
+  return std::jthread([clients = std::move(clients), sockets](const std::stop_token& stop) mutable {
+    std::vector<char> bytes(1 << 20);
+    while (!sockets.empty() && !stop.stop_requested()) {
+      poll(sockets.data(), sockets.size(), 10);
+      for (const pollfd& socket : sockets) {
+        if (socket.revents != 0)
+          recv(socket.fd, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_TRUNC);
+      }
+    }
+  });
 }
 
 // Runs a dataset's workloads, with all servers up at once so that they can take turns.
@@ -53,6 +79,7 @@ class Race {
   }
 
   Sample measure(pid_t pid, uint16_t port, const Workload& workload) const {
+    const std::jthread subscribers = listen_to_channel(port, workload.subscribers);
     LoadGenerator generator(port, workload.load, dataset_.population);
     const bool timed = workload.passes == 0;
     if (timed) generator.run({.time = kWarmUp});

@@ -21,6 +21,9 @@ struct Workload {
 
   // If not 0, adds a row with this target: the server's speed as a share of a FixedReplyServer's.
   double share_of_fixed_reply = 0;
+
+  // How many clients listen to "channel" meanwhile.
+  size_t subscribers = 0;
 };
 
 // Data that is loaded once, and the workloads that run on it. They must leave it as they found it,
@@ -37,5 +40,6 @@ inline constexpr size_t kFiveFieldsBytes = 41;
 
 std::vector<Dataset> string_datasets();
 std::vector<Dataset> collection_datasets();
+std::vector<Dataset> application_datasets();
 
 }  // namespace mayfly::bench

@@ -158,5 +158,51 @@ TEST_F(ReportedBugs, KeysFollowsRedisGlobsAndNotTheShells) {
   expect("KEYS X?", "*['XM']");
 }
 
+TEST_F(ReportedBugs, StoringAResultDropsTheDeadline) {
+  run("SADD s a");
+  run("ZADD z 1 a");
+  for (const char* store :
+       {"SUNIONSTORE d s", "SINTERSTORE d s", "SDIFFSTORE d s", "ZUNIONSTORE d 1 z",
+        "ZINTERSTORE d 1 z", "ZRANGESTORE d z 0 -1", "SORT s ALPHA STORE d", "BITOP NOT d d"}) {
+    run("SET d v EX 60");
+    expect(store, ":1");
+    expect("TTL d", ":-1");
+  }
+}
+
+TEST_F(ReportedBugs, RotatingAListOfOneKeepsItsDeadline) {
+  run("RPUSH l only");
+  run("EXPIRE l 60");
+  expect("RPOPLPUSH l l", "'only'");
+  expect("LMOVE l l LEFT RIGHT", "'only'");
+  expect("TTL l", ":60");
+}
+
+TEST_F(ReportedBugs, OnlyReplacingAFieldDropsItsDeadline) {
+  run("HSETEX h EX 60 FIELDS 1 f 7");
+  run("HINCRBY h f 1");
+  run("HINCRBYFLOAT h f 0.25");
+  run("HSETNX h f 0");
+  expect("HTTL h FIELDS 1 f", "*[:60]");
+  run("HSET h f 0");
+  expect("HTTL h FIELDS 2 f other", "*[:-1, :-2]");
+}
+
+TEST_F(ReportedBugs, AHashThatLostItsLastFieldLeavesNoDeadlineBehind) {
+  run("HSETEX h PX 5 FIELDS 1 f v");
+  run("EXPIRE h 60");
+  advance(6ms);
+  expect("HSET h g v", ":1");
+  expect("TTL h", ":-1");
+}
+
+TEST_F(ReportedBugs, PoppingNoItemsGivesAnEmptyArrayFromAList) {
+  run("RPUSH l a");
+  run("SET s v");
+  expect("LPOP l 0", "*[]");
+  expect("RPOP missing 0", "*nil");
+  expect("LPOP s 0", "-WRONGTYPE...");
+}
+
 }  // namespace
 }  // namespace mayfly::test

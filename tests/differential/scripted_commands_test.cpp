@@ -106,6 +106,65 @@ const std::vector<Script>& scripts() {
        {{"TIME; TIME x; INFO; INFO all; INFO server clients", same_shape},
         {"INFO nosuch; INFO keyspace; INFO cluster; DEBUG SLEEP 0; SHUTDOWN x; "
          "SHUTDOWN SAVE NOSAVE; SHUTDOWN ABORT; SHUTDOWN ABORT NOW"}}},
+      {"Transactions",
+       {{"EXEC; DISCARD; MULTI; EXEC; MULTI; MULTI; WATCH k; SET k v; INCR k; BLPOP q 0; "
+         "BLMOVE q r LEFT LEFT 0; XREAD BLOCK 0 STREAMS s $; SELECT 1; UNWATCH; GET k; EXEC; "
+         "MULTI; SET k v; NOSUCH; EXEC; MULTI; GET; DISCARD; MULTI; SHUTDOWN; EXEC; MULTI; EXEC x; "
+         "EXEC; MULTI; SET k v; RESET; EXEC; MULTI; MONITOR; SSUBSCRIBE c; EXEC"},
+        {"WATCH k; SET k v; MULTI; EXEC; MULTI; EXEC; WATCH k; UNWATCH; DEL k; MULTI; EXEC; "
+         "WATCH k; DEL k; FLUSHALL; MULTI; EXEC; SET k v; WATCH k k; FLUSHDB; MULTI; EXEC; "
+         "WATCH k; SELECT 1; SET k v; MULTI; EXEC; SELECT 0; WATCH k; SWAPDB 0 1; MULTI; EXEC"}}},
+      {"PubSub",
+       {{"UNSUBSCRIBE; PUNSUBSCRIBE; SUNSUBSCRIBE; PUBLISH a m; SPUBLISH a m; SUBSCRIBE a; "
+         "SUBSCRIBE a; PSUBSCRIBE p*; SSUBSCRIBE s; PING; PING x; GET k; PUBSUB CHANNELS; "
+         "PUBSUB CHANNELS b*; PUBSUB CHANNELS a b; PUBSUB SHARDCHANNELS; PUBSUB NUMSUB a s; "
+         "PUBSUB SHARDNUMSUB a s; PUBSUB NUMPAT; UNSUBSCRIBE b; UNSUBSCRIBE; PUNSUBSCRIBE p*; "
+         "SUNSUBSCRIBE; GET k; MULTI; SUBSCRIBE a; EXEC; RESET; PUBSUB NUMSUB a"},
+        {"PUBSUB HELP", same_type}}},
+      {"Tracking",
+       {{"CLIENT TRACKINGINFO; CLIENT GETREDIR; CLIENT CACHING yes; CLIENT TRACKING x; "
+         "CLIENT TRACKING on PREFIX a; CLIENT TRACKING on OPTIN OPTOUT; CLIENT TRACKING on x; "
+         "CLIENT TRACKING on BCAST OPTIN; CLIENT TRACKING on REDIRECT 99999; "
+         "CLIENT TRACKING on BCAST PREFIX a PREFIX ab; CLIENT TRACKING on BCAST PREFIX b NOLOOP; "
+         "CLIENT TRACKING on BCAST PREFIX bc; CLIENT TRACKING on; CLIENT TRACKINGINFO; SET b 1; "
+         "CLIENT GETREDIR; CLIENT TRACKING off; CLIENT TRACKING on OPTIN; CLIENT CACHING no; "
+         "CLIENT TRACKING on OPTOUT; CLIENT CACHING yes; CLIENT TRACKINGINFO; PING; "
+         "CLIENT TRACKINGINFO; RESET; CLIENT TRACKINGINFO"}}},
+      {"Pause",
+       {{"CLIENT PAUSE x; CLIENT PAUSE -1; CLIENT PAUSE 1 x; CLIENT PAUSE 0; CLIENT PAUSE 5; PING; "
+         "CLIENT PAUSE 100000 WRITE; GET k; CLIENT UNPAUSE; SET k v; CLIENT REPLY on; "
+         "CLIENT REPLY x"}}},
+      {"Latency",
+       {{"LATENCY LATEST; LATENCY HISTORY command; LATENCY GRAPH x; LATENCY RESET; "
+         "LATENCY RESET x; LATENCY HISTOGRAM get nosuch"},
+        {"LATENCY DOCTOR; LATENCY HELP; LATENCY HISTOGRAM", same_type}}},
+      {"Rules",
+       {{"ACL WHOAMI; ACL CAT; ACL CAT x; ACL LIST; ACL GETUSER default; ACL GETUSER u; ACL SAVE; "
+         "ACL LOAD; ACL GENPASS 0; ACL LOG x; ACL LOG; ACL DELUSER default; ACL SETUSER 'a b'; "
+         "ACL SETUSER u on >p ~a* %R~b* %W~c* %W~b* &c* +get -set +@hash -hset +config|get "
+         "+select|0 (~z* +set); ACL GETUSER u; ACL SETUSER u +config -get clearselectors <p; "
+         "ACL LIST; ACL SETUSER u +@all -@dangerous allkeys nopass off; ACL LIST; "
+         "ACL SETUSER u reset; ACL LIST; ACL USERS; ACL DELUSER u nobody"},
+        {"ACL SETUSER v x; ACL SETUSER v +x; ACL SETUSER v +@x; ACL SETUSER v +config|x; "
+         "ACL SETUSER v -select|0; ACL SETUSER v +config|get|x; ACL SETUSER v allkeys ~a; "
+         "ACL SETUSER v &* &a; ACL SETUSER v <p; ACL SETUSER v #abc; ACL SETUSER v (~a; "
+         "ACL SETUSER v (on); ACL SETUSER v %X~a; ACL SETUSER v %~a; ACL SETUSER v '~a b'; "
+         "ACL USERS; ACL SETUSER v -save +cluster|info +@array; ACL GETUSER v"},
+        {"ACL GENPASS; ACL GENPASS 5; ACL HELP", same_type},
+        {"ACL CAT transaction", unordered}}},
+      {"Permissions",
+       {{"ACL SETUSER u on >p +@all -flushall -select +select|0 ~a* %R~r* %W~w* &c* (+get ~z); "
+         "ACL DRYRUN u FLUSHALL; ACL DRYRUN u GET q; ACL DRYRUN u GET z; ACL DRYRUN u PUBLISH x m; "
+         "ACL DRYRUN u nosuch; ACL DRYRUN u GET; ACL DRYRUN nobody GET a; AUTH u wrong; AUTH u p; "
+         "ACL WHOAMI; FLUSHALL; SELECT 0; SELECT 1; GET r; SET r 1; SET w 1; SET w 1 GET; GET w; "
+         "STRLEN w; MGET a q; GET z; SET z 1; COPY r w; COPY w a; PUBLISH c1 m; PUBLISH x m; "
+         "SUBSCRIBE c1 x; PSUBSCRIBE c1*; SORT a BY q*; SORT a GET q*; SORT a GET # BY nosort; "
+         "SORT a STORE q; XREAD STREAMS a q 0 0; MULTI; GET q; EXEC; "
+         "MULTI; ACL SETUSER u -get resetkeys resetchannels clearselectors; GET a; SET a 1; "
+         "PUBLISH c m; EXEC"},
+        {"ACL LOG 3", same_shape},
+        {"ACL LOG RESET; ACL SETUSER default off; RESET; PING; AUTH default x"}}},
+      {"Monitor", {{"MONITOR"}}},
       {"Cluster", {{"CLUSTER INFO; CLUSTER SLOTS; READONLY; READWRITE; ASKING"}}},
   };
   return all;

@@ -1,0 +1,308 @@
+// What passes between clients, or depends on time: transactions, messages, tracking and pauses.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "commands/test_engine.hpp"
+#include "server/engine.hpp"
+#include "support/drain.hpp"
+#include "support/scratch_directory.hpp"
+
+namespace mayfly::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Connected : public EngineTest {
+ protected:
+  // Sends inline requests, apart by "; ", and shows all that comes back, without quotes.
+  static std::string talk(TestClient& speaker, std::string lines = "") {
+    for (size_t at = 0; (at = lines.find("; ")) != std::string::npos;) lines.replace(at, 2, "\r\n");
+    speaker.send(lines.empty() ? "" : lines + "\r\n");
+    std::string shown;
+    for (const RespValue& reply : speaker.receive()) shown += render(reply) + ' ';
+    std::erase(shown, '"');
+    return shown.substr(0, shown.size() - 1);
+  }
+
+  TestClient& having_sent(const std::string& lines) {
+    TestClient& other = connect();
+    talk(other, lines);
+    return other;
+  }
+
+  // Lets time pass as the reactor would without ticks: from alarm to alarm.
+  void sleep_for(Duration duration) {
+    const SteadyTime end = clock.steady() + duration;
+    for (auto next = engine().cron.next_alarm(); next && *next <= end;
+         next = engine().cron.next_alarm()) {
+      advance(std::max(*next - clock.steady(), Duration()));
+      while (engine().cron.has_work()) engine().cron.run_slice();
+    }
+    advance(end - clock.steady());
+  }
+};
+
+using Transactions = Connected;
+
+TEST_F(Transactions, AWatchedKeyThatExpiresAborts) {
+  talk(client(), "SET k 5 PX 100; WATCH k; MULTI; INCR k");
+  advance(101ms);
+  EXPECT_EQ(talk(client(), "EXEC; EXISTS k"), "*nil :0");
+}
+
+TEST_F(Transactions, AKeyThatWasDeadWhenWatchedDoesNot) {
+  run("SET k v PX 1");
+  advance(2ms);
+  talk(client(), "CLIENT PAUSE 5 WRITE; WATCH k");
+  run_for(100ms);
+  EXPECT_EQ(talk(client(), "DBSIZE; MULTI; EXEC"), ":0 +OK *[]");
+}
+
+TEST_F(Transactions, AnotherClientsChangeOrAFieldsExpiryAborts) {
+  TestClient& first = having_sent("WATCH a");
+  TestClient& second = having_sent("HSET h f v; HSETEX h PX 5 FIELDS 1 g v; WATCH h");
+  talk(client(), "SET a 1; DEL a");
+  advance(6ms);
+  EXPECT_EQ(talk(first, "MULTI; EXEC"), "+OK *nil");
+  EXPECT_EQ(talk(second, "MULTI; EXEC"), "+OK *nil");
+  EXPECT_EQ(statistic("total_watched_keys"), 0);
+}
+
+TEST_F(Transactions, TimeStandsStill) {
+  restart("enable-debug-command yes");
+  talk(client(), "MULTI; SET k v PX 5; DEBUG SLEEP 1; PTTL k");
+  EXPECT_EQ(talk(client(), "EXEC; GET k"), "*[+OK, +OK, :5] $nil");
+}
+
+TEST_F(Transactions, ARefusedCommandSpoilsThemAll) {
+  EXPECT_THAT(talk(client(), "MULTI; SET a v; EXPIRE a; SET b v; EXEC"), HasSubstr("-EXECABORT"));
+  expect("EXISTS a b", ":0");
+}
+
+TEST_F(Transactions, BlockedClientsSeeOnlyTheOutcome) {
+  TestClient& waiter = having_sent("BLPOP q 0");
+  talk(client(), "MULTI; RPUSH q a b; LPOP q; EXEC");
+  EXPECT_EQ(talk(waiter), "*[q, b]");
+}
+
+TEST_F(Transactions, EffectsAreOneTransactionOrNone) {
+  engine().effects.enable();
+  talk(client(), "MULTI; GET k; EXEC; MULTI; INCR k; GET k; EXEC");
+  EXPECT_EQ(drain(engine().effects.pending()),
+            encode_request({"MULTI"}) + encode_request({"SELECT", "0"}) +
+                encode_request({"INCR", "k"}) + encode_request({"EXEC"}));
+}
+
+TEST_F(Transactions, TheQueueCountsAgainstTheQueryBufferLimit) {
+  configure("client-query-buffer-limit 1mb");
+  run("MULTI");
+  for (int i = 0; i < 11; ++i)
+    client().send(encode_request({"SET", "k", std::string(100'000, 'v')}));
+  EXPECT_FALSE(client().is_open());
+}
+
+using Messages = Connected;
+
+TEST_F(Messages, ReachChannelsPatternsAndShardsApart) {
+  TestClient& leaver = having_sent("SUBSCRIBE news");
+  TestClient& old = having_sent("SUBSCRIBE news; PSUBSCRIBE n*");
+  TestClient& sharded = having_sent("HELLO 3; SSUBSCRIBE news");
+  disconnect(leaver);
+  EXPECT_EQ(talk(client(), "PUBLISH news a; SPUBLISH news b"), ":2 :1");
+  EXPECT_EQ(talk(old), "*[message, news, a] *[pmessage, n*, news, a]");
+  EXPECT_EQ(talk(sharded), ">[smessage, news, b]");
+  talk(old, "UNSUBSCRIBE");
+  EXPECT_EQ(statistic("pubsub_channels"), 0);
+}
+
+TEST_F(Messages, ToThePublisherItselfFollowItsReply) {
+  talk(client(), "HELLO 3; SUBSCRIBE c; MULTI; PUBLISH c m; PING");
+  EXPECT_EQ(talk(client(), "EXEC"), "*[:1, +PONG] >[message, c, m]");
+}
+
+TEST_F(Messages, ASlowSubscriberIsDroppedAndHurtsNobody) {
+  configure("client-output-buffer-limit pubsub 10000 0 0");
+  TestClient& slow = having_sent("SUBSCRIBE c");
+  TestClient& quick = having_sent("SUBSCRIBE c");
+  for (int i = 0; i < 20; ++i) {
+    run_request({"PUBLISH", "c", std::string(1000, 'm')});
+    EXPECT_EQ(quick.receive().size(), 1);
+  }
+  EXPECT_FALSE(slow.is_open());
+  EXPECT_EQ(statistic("client_output_buffer_limit_disconnections"), 1);
+}
+
+TEST_F(Messages, AnExpiredEventComesOnceInTheMillisecondAfterTheDeadline) {
+  talk(client(), "CONFIG SET hz 1 notify-keyspace-events Exhm; SET k v PX 30; SET late v PX 20");
+  talk(client(), "HSETEX h PX 40 FIELDS 1 f v; PEXPIRE late 5000");
+  TestClient& listener = having_sent(
+      "SUBSCRIBE __keyevent@0__:expired __keyevent@0__:hexpired __keyevent@0__:keymiss");
+  sleep_for(30ms + 999us);
+  EXPECT_EQ(talk(listener), "");
+  sleep_for(1us);
+  EXPECT_EQ(talk(listener), "*[message, __keyevent@0__:expired, k]");
+  sleep_for(10ms);
+  run("GET k");
+  tick();
+  EXPECT_EQ(talk(listener),
+            "*[message, __keyevent@0__:hexpired, h] *[message, __keyevent@0__:keymiss, k]");
+}
+
+TEST_F(Messages, NoAlarmIsSetForExpiryThatNobodyHearsOf) {
+  talk(client(), "CONFIG SET notify-keyspace-events Ex; SET k v PX 30");
+  EXPECT_FALSE(engine().cron.next_alarm());
+}
+
+TEST_F(Messages, MonitorShowsCommandsButNoPasswords) {
+  TestClient& monitor = having_sent("MONITOR");
+  talk(client(), "AUTH default hunter2; ACL SETUSER u >hunter2; SELECT 1; MULTI; GET 'a b'; EXEC");
+  const std::string seen = talk(monitor);
+  EXPECT_THAT(seen, HasSubstr("+1800000000.000000 [1 127.0.0.1:50001] GET a b +1800000000.000000"));
+  EXPECT_THAT(seen, HasSubstr("AUTH (redacted) (redacted)"));
+  EXPECT_THAT(seen, Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Messages, ClientReplySilencesRepliesAndErrors) {
+  EXPECT_EQ(talk(client(),
+                 "CLIENT REPLY SKIP; INCR n; INCR n; CLIENT REPLY OFF; INCR n; NOSUCH; "
+                 "CLIENT REPLY SKIP; INCR n; CLIENT REPLY ON; GET n"),
+            ":2 +OK 4");
+}
+
+using Caching = Connected;
+
+TEST_F(Caching, AReaderIsToldOnceOfAChangeOrAnExpiry) {
+  run("SET mortal v PX 7");
+  TestClient& reader = having_sent("HELLO 3; CLIENT TRACKING on; MGET k mortal");
+  talk(client(), "SET k 1 EX 9; SET k 2; SET unread 1");
+  EXPECT_EQ(talk(reader), ">[invalidate, *[k]]");
+  sleep_for(8ms);
+  EXPECT_EQ(talk(reader), ">[invalidate, *[mortal]]");
+  EXPECT_EQ(talk(reader, "GET k; DEL k"), "2 :1 >[invalidate, *[k]]");
+  run("FLUSHALL");
+  EXPECT_EQ(talk(reader), ">[invalidate, _]");
+}
+
+TEST_F(Caching, ModesChooseTheKeys) {
+  TestClient& in =
+      having_sent("HELLO 3; CLIENT TRACKING on OPTIN; CLIENT CACHING yes; GET a; GET b");
+  TestClient& out =
+      having_sent("HELLO 3; CLIENT TRACKING on OPTOUT; CLIENT CACHING no; GET a; GET b");
+  TestClient& all = having_sent("HELLO 3; CLIENT TRACKING on BCAST PREFIX a NOLOOP");
+  talk(client(), "SET a 1 EX 9; SET b 1; SET a 2");
+  EXPECT_EQ(talk(in), ">[invalidate, *[a]]");
+  EXPECT_EQ(talk(out), ">[invalidate, *[b]]");
+  EXPECT_EQ(talk(all, "SET ab 1"), ">[invalidate, *[a]] >[invalidate, *[a]] +OK");
+}
+
+TEST_F(Caching, InvalidationsCanBeRedirected) {
+  TestClient& target = having_sent("SUBSCRIBE __redis__:invalidate");
+  TestClient& reader = having_sent("HELLO 3; CLIENT TRACKING on REDIRECT 1; MGET a b");
+  run("SET a 1");
+  EXPECT_EQ(talk(target), "*[message, __redis__:invalidate, *[a]]");
+  disconnect(target);
+  run("SET b 1");
+  EXPECT_EQ(talk(reader), ">[tracking-redir-broken, :1]");
+}
+
+TEST_F(Caching, AFullTableInvalidatesWhatItForgets) {
+  configure("tracking-table-max-keys 2");
+  talk(client(), "HELLO 3; CLIENT TRACKING on; MGET a b a");
+  EXPECT_THAT(talk(client(), "GET c"), HasSubstr("_ >[invalidate, "));
+  EXPECT_EQ(engine().tracking.key_count(), 2);
+}
+
+using Pausing = Connected;
+
+TEST_F(Pausing, WritesWaitAndDeadKeysAreHiddenButKept) {
+  talk(client(), "SET k v PX 40; CLIENT PAUSE 200 WRITE");
+  TestClient& writer = having_sent("SET w 1; GET w");
+  run_for(100ms);
+  EXPECT_EQ(talk(client(), "GET k; EXISTS k w; TTL k; PEXPIRETIME k; DBSIZE"),
+            "$nil :0 :-2 :-2 :1");
+  EXPECT_EQ(talk(writer), "");
+  expect("CLIENT UNBLOCK 2", ":0");
+  sleep_for(100ms);
+  EXPECT_EQ(talk(writer), "+OK 1");
+}
+
+TEST_F(Pausing, ATransactionThatWritesWaitsAtExec) {
+  TestClient& writer = having_sent("MULTI; INCR n");
+  run("CLIENT PAUSE 1000 WRITE");
+  EXPECT_EQ(talk(writer, "EXEC"), "");
+  run("CLIENT UNPAUSE");
+  EXPECT_EQ(talk(writer), "*[:1]");
+}
+
+TEST_F(Pausing, LatencyRecordsWhatReachesItsThreshold) {
+  restart("enable-debug-command yes\nlatency-monitor-threshold 10");
+  talk(client(), "DEBUG SLEEP 0.009; DEBUG SLEEP 0.05; DEBUG SLEEP 0.02");
+  EXPECT_EQ(talk(client(), "LATENCY LATEST; LATENCY RESET"),
+            "*[*[command, :1800000000, :50, :50]] :1");
+}
+
+using Rights = Connected;
+
+TEST_F(Rights, LosingAUserOrAChannelClosesItsClients) {
+  talk(client(), "ACL SETUSER a on nopass +@all &x &y; ACL SETUSER b on nopass +@all");
+  TestClient& on_x = having_sent("AUTH a any; SUBSCRIBE x");
+  TestClient& on_y = having_sent("AUTH a any; SUBSCRIBE y");
+  TestClient& deleted = having_sent("AUTH b any");
+  talk(client(), "ACL SETUSER a resetchannels &y; ACL DELUSER b");
+  EXPECT_FALSE(on_x.is_open());
+  EXPECT_TRUE(on_y.is_open());
+  EXPECT_FALSE(deleted.is_open());
+}
+
+TEST_F(Rights, ABlockedClientIsCheckedAgainBeforeItIsServed) {
+  run("ACL SETUSER u on nopass +@all ~q");
+  TestClient& waiter = having_sent("AUTH u any; BLPOP q 0");
+  talk(client(), "ACL SETUSER u resetkeys; RPUSH q secret");
+  EXPECT_EQ(talk(waiter), "-NOPERM No permissions to access a key");
+}
+
+TEST_F(Rights, TheLogGroupsWhatRepeats) {
+  run("ACL SETUSER u on >p +get");
+  having_sent("AUTH u p; GET a; GET b; GET a");
+  EXPECT_THAT(talk(client(), "ACL LOG 1"),
+              HasSubstr("count, :2, reason, key, context, toplevel, object, a, username, u"));
+  EXPECT_EQ(statistic("acl_access_denied_key"), 3);
+}
+
+TEST_F(Rights, RequirepassGuardsADefaultUserWithoutPasswordsOfItsOwn) {
+  restart("user default on nopass ~* &* +@all\nrequirepass outer");
+  EXPECT_EQ(talk(client(), "PING; AUTH outer"), "-NOAUTH Authentication required. +OK");
+  restart("user default on \">own one\" ~* +@all\nrequirepass outer");
+  expect("AUTH outer", "-WRONGPASS...");
+  expect("AUTH 'own one'", "+OK");
+}
+
+TEST_F(Rights, AFileIsLoadedWholeOrNotAtAllAndSaved) {
+  const ScratchDirectory directory;
+  const std::string path =
+      directory.write("users.acl", "\xEF\xBB\xBFuser a on >p ~* +get (+set ~k)\r\n");
+  restart("aclfile " + path);
+  TestClient& logged_in = having_sent("AUTH a p");
+  talk(client(), "ACL SETUSER b on >q +ping; ACL SAVE; ACL DELUSER b; ACL LOAD");
+  EXPECT_EQ(talk(logged_in, "SET k v; AUTH b q"), "+OK +OK");
+
+  directory.write("users.acl", "user c on\nuser d hunter2\n");
+  expect("ACL LOAD", fmt::format("-ERR {}:2: user: rule 1: Syntax error", path));
+  expect("ACL USERS", "*['a', 'b', 'default']");
+}
+
+TEST_F(Rights, ARenamedCommandKeepsItsRulesAndItsEffects) {
+  restart("rename-command INCR b\nrename-command FLUSHALL \"\"\nrename-command SAVE \"\"");
+  engine().effects.enable();
+  expect("INCR n", "-ERR unknown command 'INCR'...");
+  expect("FLUSHALL", "-ERR unknown command 'FLUSHALL'");
+  expect("x n", "-ERR unknown command 'x'...");
+  expect("B n", ":1");
+  EXPECT_THAT(drain(engine().effects.pending()), HasSubstr(encode_request({"incr", "n"})));
+  run("ACL SETUSER default -incr");
+  expect("b n", "-NOPERM User default has no permissions to run the 'incr' command");
+}
+
+}  // namespace
+}  // namespace mayfly::test

@@ -129,6 +129,7 @@ int FunctionLibraries::register_function(lua_State* lua) {
     lua::raise_error(lua,
                      "ERR redis.register_function can only be called on FUNCTION LOAD command");
   }
+  lua::Sandbox::of(lua).supervise(lua);  // What is registered is copied out of the bounded heap.
   const Registration registration(lua);
   const std::string& name = *registration.name;
   if (!is_valid_name(name)) lua::raise_error(lua, kBadName);

@@ -134,6 +134,12 @@ TEST_F(Sandbox, MemoryIsBoundedAndComesBack) {
   expect_script("return 1", ":1");
 }
 
+TEST_F(Sandbox, EncodedTextIsBounded) {
+  expect_script(
+      "local t = {('x'):rep(2^12):rep(2^12)} for i = 1, 12 do t = {t, t} end cmsgpack.pack(t)",
+      "-ERR user_script:1: not enough memory...");
+}
+
 TEST_F(Sandbox, NestingIsBounded) {
   for (const std::string script : {
            "local function f() return 1 + f() end f()",
@@ -259,8 +265,7 @@ TEST_F(BusyScript, YieldsToAKillWhateverItCatches) {
            "while true do coroutine.resume(coroutine.create(spin)) end",
            "coroutine.resume(coroutine.create(spin)) redis.pcall('set', 'k', 'v')",
            "table.sort({1, 2}, spin)",
-           "local function f(n) for i = 1, n > 0 and 9 or 0 do coroutine.wrap(f)(n - 1) end end "
-           "f(50)",
+           "local function f(n) for i = 1, n do coroutine.wrap(f)(n - 1) end end f(30)",
        }) {
     expect_script("local function spin() while true do end end " + script,
                   "-ERR Script killed by user with SCRIPT KILL......");

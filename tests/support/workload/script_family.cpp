@@ -115,7 +115,8 @@ return cmsgpack.unpack('\193')
 return cmsgpack.unpack('\196\1a')
 return {{cmsgpack.unpack_one('\1\2')}, {cmsgpack.unpack_limit('\1\2\3', 2, 1)}}
 return cmsgpack.unpack_one('\1\2', 5)
-return struct.pack('>i16<I3bBhHlLfdxc2c0s', -2, 70000, -1, 255, -3, 4, -5, 6, 1.5, 0.1, 'abc', 'd', 'e')
+return struct.pack('>i16<I3bBhHlL', -2, 70000, -1, 255, -3, 4, -5, 6)
+return struct.pack('fdxc2c0s', 1.5, 0.1, 'abc', 'd', 'e')
 return {struct.unpack('>!4bi2xIs<hBc0', struct.pack('>!4bi2xIs<hBc0', -1, -2, 3, 'a', -4, 2, 'bc'))}
 return {struct.size('!bdci3'), tostring(struct.unpack('>f', 'x?\192\0\0', 2))}
 return struct.pack('z', 1)
@@ -138,8 +139,8 @@ redis.call('select', 1) return redis.call('set', KEYS[1], 0.5)
 redis.call('del', KEYS[1]) redis.call('rpush', KEYS[1], 1, ARGV[1]) error('late')
 return redis.call('blpop', KEYS[1], 0)
 redis.setresp(3) redis.call('zadd', KEYS[1], 1.5, 'm') return redis.call('zscore', KEYS[1], 'm')
-redis.setresp(3) redis.call('del', KEYS[1]) redis.call('hset', KEYS[1], 'f', ARGV[1]) return redis.call('hgetall', KEYS[1])
-redis.setresp(3) redis.call('del', KEYS[1]) redis.call('sadd', KEYS[1], ARGV[1]) return redis.call('smembers', KEYS[1])
+redis.setresp(3) redis.call('hset', KEYS[1], 'f', ARGV[1]) return redis.call('hgetall', KEYS[1])
+redis.setresp(3) redis.call('sadd', KEYS[1], 'm') return redis.call('smembers', KEYS[1])
 )lua";
 
 Scripts headers() {

@@ -1,15 +1,17 @@
 # shellcheck shell=bash
-# What the other scripts source to get packages, build trees and peer servers. These functions
+# What the other scripts source to get packages, build trees, peers and clients. These functions
 # write to stderr only and never read stdin, so both other streams stay with the caller's program.
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/mayfly
 
 # Debian 12 names, by what they are needed for.
 declare -A package_groups=(
   [server]="g++ cmake make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
             libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
-  [lint]="clang-format-16 clang-tidy-16 libclang-rt-16-dev shellcheck"
+  [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq"
+  [lint]="clang-format-16 clang-tidy-16 libclang-rt-16-dev shellcheck flake8 rubocop"
 )
 declare -A peer_versions=([redis]=8.8 [valkey]=9.1)
 
@@ -69,19 +71,61 @@ build() {
     </dev/null >&2
 }
 
+# install_from_conda PREFIX PACKAGE VERSION ADVICE installs a package from conda-forge. ADVICE says
+# how to do without.
+install_from_conda() {
+  local installer
+  installer=$(command -v micromamba || command -v mamba || command -v conda) ||
+    fail "$2 $3 comes from conda-forge: install micromamba, mamba or conda, or $4"
+  say "installing $2 $3 from conda-forge in $1"
+  "$installer" create --yes --quiet --prefix "$1" --override-channels \
+    --channel conda-forge "$2=$3" </dev/null >&2 || fail "could not install $2"
+}
+
 # provide_peer redis|valkey exports MAYFLY_REDIS_SERVER or MAYFLY_VALKEY_SERVER, the path of that
 # server, which it first installs if need be. A path that is already set stands.
 provide_peer() {
-  local package=$1-server version=${peer_versions[$1]} variable=MAYFLY_${1^^}_SERVER installer
+  local package=$1-server version=${peer_versions[$1]} variable=MAYFLY_${1^^}_SERVER
   [[ -z ${!variable-} ]] || return 0
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/mayfly/$1-$version
-  if [[ ! -x $prefix/bin/$package ]]; then
-    installer=$(command -v micromamba || command -v mamba || command -v conda) ||
-      fail "$package $version comes from conda-forge: install micromamba, mamba or conda," \
-        "or set $variable to the path of your own"
-    say "installing $package $version from conda-forge in $prefix"
-    "$installer" create --yes --quiet --prefix "$prefix" --override-channels \
-      --channel conda-forge "$package=$version" </dev/null >&2 || fail "could not install $package"
-  fi
+  local prefix=$cache/$1-$version
+  [[ -x $prefix/bin/$package ]] ||
+    install_from_conda "$prefix" "$package" "$version" "set $variable to the path of your own"
   export "$variable=$prefix/bin/$package"
+}
+
+# provide_exporter exports MAYFLY_REDIS_EXPORTER, the path of prometheus-redis-exporter. It only
+# unpacks Debian's package, since installing that would start a service on every interface.
+provide_exporter() {
+  [[ -z ${MAYFLY_REDIS_EXPORTER-} ]] || return 0
+  local package=prometheus-redis-exporter
+  local prefix=$cache/$package
+  if [[ ! -x $prefix/usr/bin/$package ]]; then
+    say "unpacking $package in $prefix"
+    mkdir -p "$prefix"
+    (
+      cd "$prefix" && apt-get download -qq "$package" && dpkg-deb --extract ./*.deb . && rm ./*.deb
+    ) </dev/null >&2 ||
+      fail "could not get $package: run apt-get update, or set MAYFLY_REDIS_EXPORTER to its path"
+  fi
+  export MAYFLY_REDIS_EXPORTER=$prefix/usr/bin/$package
+}
+
+# provide_node_modules installs the locked npm packages of tests/clients. They need Node.js 20,
+# newer than Debian's, so it puts conda-forge's on the PATH unless the one there will do.
+provide_node_modules() {
+  local version prefix=$cache/nodejs-22 folder=$root/tests/clients
+  version=$(node --version 2>/dev/null) || version=v0
+  version=${version%%.*}
+  if ((${version#v} < 20)) || ! command -v npm >/dev/null; then
+    [[ -x $prefix/bin/node ]] ||
+      install_from_conda "$prefix" nodejs 22 "put Node.js 20 or later and npm on the PATH"
+    PATH=$prefix/bin:$PATH
+  fi
+
+  local installed=$folder/node_modules/.installed-lock.json
+  if cmp --silent "$folder/package-lock.json" "$installed"; then return; fi
+  say "installing the npm packages of tests/clients"
+  npm ci --prefix "$folder" --include=dev --omit=optional --no-audit --no-fund --loglevel=error \
+    </dev/null >&2 || fail "could not install the npm packages"
+  cp "$folder/package-lock.json" "$installed"
 }

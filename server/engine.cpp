@@ -32,6 +32,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       cron({settings, clock, keyspace, clients, blocked, pause, memory, stats}),
       dispatcher({settings, host, commands, keyspace, effects, clients, blocked, pause, access,
                   tracking, watches, monitors, timekeeper, stats}),
+      scripts(dispatcher, settings, clock),
       host_(host),
       pipelines_{Pipeline(dispatcher), Pipeline(dispatcher)} {
   clients.on_reset([this](Client& client) { blocked.release(client); });
@@ -40,15 +41,16 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   add_data_commands(commands);
   add_transaction_commands(commands, dispatcher, watches);
   add_pubsub_commands(commands, pubsub);
+  add_scripting_commands(commands, scripts);
   add_connection_commands(commands, clients, access);
   add_client_commands(commands, {clock, users, clients, blocked, pause});
   add_tracking_commands(commands, tracking, clients);
   add_acl_commands(commands, access, clients, pubsub);
   add_command_commands(commands);
   add_config_commands(commands, {configuration, std::bind_front(&Engine::apply_settings, this),
-                                 users, commands, cron, memory, stats});
+                                 users, commands, cron, memory, scripts, stats});
   add_info_command(commands, {configuration, clock, host, commands, keyspace, clients, blocked,
-                              pause, pubsub, tracking, watches, cron, memory, stats,
+                              pause, pubsub, tracking, watches, cron, memory, scripts, stats,
                               fmt::format("{:02x}", fmt::join(seeds.run_id, "")), clock.steady()});
   add_latency_commands(commands, latency, monitors);
   add_memory_commands(commands, memory, clients, host);

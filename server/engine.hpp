@@ -8,6 +8,7 @@
 #include "server/monitors.hpp"
 #include "server/pubsub/notifications.hpp"
 #include "server/pubsub/tracking.hpp"
+#include "server/scripting/scripts.hpp"
 #include "server/transactions/watches.hpp"
 
 namespace mayfly {
@@ -50,6 +51,7 @@ class Engine {
   MemoryKeeper memory;
   Cron cron;
   Dispatcher dispatcher;
+  Scripts scripts;
 
  private:
   void apply_settings(const Settings& previous);

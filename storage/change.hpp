@@ -10,8 +10,9 @@ namespace mayfly {
 // What happened to a key, under the name that Redis's keyspace notifications give it.
 using Event = std::string_view;
 
-// The progress of a stream's consumers, which is recorded and may wake them, but is told to nobody.
-inline constexpr Event kGroupProgress;
+// A change that is recorded and may wake blocked clients, but that Redis tells nobody of, such as
+// the progress of a stream's consumers.
+inline constexpr Event kUnannounced;
 
 // Hears of every change to the data. It is called from under the command or slice that makes the
 // change, so it may only take notes: it must not touch the keyspace.

@@ -5,6 +5,7 @@
 #include "server/admin/families.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/usage.hpp"
+#include "server/scripting/scripts.hpp"
 
 namespace mayfly {
 namespace {
@@ -40,6 +41,7 @@ void resetstat(const ConfigParts& parts, Call& call) {
   call.gate().stats = {};
   parts.cron.reset_stats();
   parts.memory.reset_peak();
+  parts.scripts.reset_statistics();
   for (Command& command : parts.commands.all()) command.stats = {};
   call.reply.ok();
 }

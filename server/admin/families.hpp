@@ -18,6 +18,7 @@ class Access;
 class LatencyMonitor;
 class Monitors;
 class PubSub;
+class Scripts;
 class Tracking;
 class Watches;
 
@@ -36,6 +37,7 @@ struct ConfigParts {
   CommandTable& commands;
   Cron& cron;
   MemoryKeeper& memory;
+  Scripts& scripts;
   ServerStats& stats;
 };
 
@@ -53,6 +55,7 @@ struct InfoParts {
   const Watches& watches;
   const Cron& cron;
   const MemoryKeeper& memory;
+  const Scripts& scripts;
   const ServerStats& stats;
   std::string run_id;
   SteadyTime started_at;

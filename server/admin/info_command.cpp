@@ -11,6 +11,7 @@
 #include "server/dispatch/call.hpp"
 #include "server/pubsub/pubsub.hpp"
 #include "server/pubsub/tracking.hpp"
+#include "server/scripting/scripts.hpp"
 #include "server/transactions/watches.hpp"
 
 namespace mayfly {
@@ -94,6 +95,20 @@ void write_clients(const InfoParts& parts, InfoText& info) {
   info.add("total_blocking_keys", parts.blocked.key_count());
 }
 
+// As in Redis, Lua's heaps are no part of used_memory.
+void write_script_memory(const Scripts::Usage& usage, InfoText& info) {
+  info.add_size("used_memory_lua", usage.script_heap_bytes);
+  info.add("used_memory_vm_eval", usage.script_heap_bytes);
+  info.add("used_memory_scripts_eval", usage.script_source_bytes);
+  info.add("number_of_cached_scripts", usage.script_count);
+  info.add("number_of_functions", usage.function_count);
+  info.add("number_of_libraries", usage.library_count);
+  info.add("used_memory_vm_functions", usage.function_heap_bytes);
+  info.add_size("used_memory_vm_total", usage.script_heap_bytes + usage.function_heap_bytes);
+  info.add("used_memory_functions", usage.library_source_bytes);
+  info.add_size("used_memory_scripts", usage.script_source_bytes + usage.library_source_bytes);
+}
+
 void write_memory(const InfoParts& parts, InfoText& info) {
   const MemoryReport report(parts.memory, parts.keyspace, parts.clients, parts.host);
   const std::string_view policy = "maxmemory-policy";
@@ -106,6 +121,7 @@ void write_memory(const InfoParts& parts, InfoText& info) {
   info.add("used_memory_dataset", report.dataset());
   info.add("used_memory_dataset_perc", fmt::format("{:.2f}%", report.dataset_percent()));
   info.add_size("total_system_memory", parts.host.usage().system_memory_bytes);
+  write_script_memory(parts.scripts.usage(), info);
   info.add_size("maxmemory", 0);
   info.add("maxmemory_policy", parts.configuration.get({&policy, 1}).front().value);
   info.add("mem_fragmentation_ratio", report.fragmentation_ratio());
@@ -164,6 +180,7 @@ void write_stats(const InfoParts& parts, InfoText& info) {
   info.add("rejected_connections", stats.connections_rejected);
   write_expiry_stats(parts, info);
   info.add("evicted_keys", 0);
+  info.add("evicted_scripts", parts.scripts.usage().evicted_scripts);
   info.add("keyspace_hits", parts.keyspace.gate().stats.hits);
   info.add("keyspace_misses", parts.keyspace.gate().stats.misses);
   info.add("pubsub_channels", parts.pubsub.topic_count(Topic::Channel));

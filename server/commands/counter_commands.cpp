@@ -154,8 +154,10 @@ void increx_by(Call& call, const IncrexOptions& options, Number increment) {
         options.keeps_existing_deadline
             ? key.deadline().is_set()
             : !options.lifetime.has_time() && !options.lifetime.has_keyword();
+    const bool persists = options.lifetime.has_keyword() && key.deadline().is_set();
     store_string(call, key, Arithmetic::format(after),
                  keeps_deadline ? std::nullopt : std::optional(deadline), Arithmetic::kEvent);
+    if (persists) key.commit("persist");
   }
   call.reply.array(2);
   Arithmetic::reply(call.reply, after);

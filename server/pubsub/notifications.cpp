@@ -34,7 +34,7 @@ void Notifications::configure(std::string_view letters) {
 }
 
 void Notifications::on_change(size_t database, std::string_view key, Event event) {
-  if (event != kGroupProgress) announce(database, key, event, gate_.noted_fields());
+  if (event != kUnannounced) announce(database, key, event, gate_.noted_fields());
 }
 
 void Notifications::on_remark(size_t database, std::string_view key, Event event) {

@@ -63,7 +63,7 @@ void Tracking::after_request(const Client& client, const Command& command) {
 }
 
 void Tracking::on_change(size_t /*database*/, std::string_view key, Event event) {
-  if (event != kGroupProgress && !is_repeat(key)) invalidate(key, true);
+  if (event != kUnannounced && !is_repeat(key)) invalidate(key, true);
 }
 
 void Tracking::on_expiry(size_t /*database*/, std::string_view key) {

@@ -49,7 +49,7 @@ size_t Watches::key_count() const {
 }
 
 void Watches::on_change(size_t database, std::string_view key, Event event) {
-  if (event == kGroupProgress) return;
+  if (event == kUnannounced) return;
   Keys& keys = databases_[database].keys;
   if (const auto found = keys.find(key); found != keys.end()) ++found->second.version;
 }

@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <random>
 #include <span>
 #include <string>
 #include <string_view>
@@ -62,7 +63,7 @@ class RequestBatch {
   size_t pass_bytes_ = 0;
   uint64_t passes_made_ = 0;
   uint64_t any_keys_made_ = 0;
-  uint64_t random_state_ = 1;
+  uint64_t random_state_ = std::random_device()();  // Or a later round would rewrite equal values.
 };
 
 }  // namespace mayfly::bench

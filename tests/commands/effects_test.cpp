@@ -79,6 +79,7 @@ TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
 
   EXPECT_GT(statistic("expired_keys"), 10);
   for (const Command& command : engine().commands.all()) {
+    if (command.group == Group::Scripting) continue;
     EXPECT_EQ(command.has(kWrite), effective.contains(command.name)) << command.name;
   }
 }

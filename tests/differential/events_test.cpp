@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "differential/server_pair.hpp"
+#include "protocol/ascii.hpp"
 #include "support/workload/workload.hpp"
 
 namespace mayfly::test {
@@ -33,15 +34,17 @@ TEST(Events, AreTheSameForEveryCommand) {
   redis_listener.call({"PSUBSCRIBE", "*"});
 
   std::size_t total = 0;
-  int failures = 0;
   for (const Step& step : Workload(3).next(20'000)) {
     if (has_past_deadline(step.request)) continue;
     servers.mayfly.call(step.request);
     servers.redis.call(step.request);
-    const std::vector<std::string> expected = messages_to(redis_listener);
-    const std::vector<std::string> actual = messages_to(mayfly_listener);
-    EXPECT_EQ(actual, expected) << render(step.request);
-    ASSERT_LT(failures += actual == expected ? 0 : 1, 2000);
+    std::vector<std::string> expected = messages_to(redis_listener);
+    std::vector<std::string> actual = messages_to(mayfly_listener);
+    if (lowercase(step.request.front()) == "msetex") {  // Redis alone has "expire" before "set".
+      std::ranges::sort(expected);
+      std::ranges::sort(actual);
+    }
+    ASSERT_EQ(actual, expected) << render(step.request);
     total += expected.size();
   }
   EXPECT_GT(total, 10'000);

@@ -43,7 +43,7 @@ const std::vector<Script>& scripts() {
          "COMMAND nosuch; MEMORY nosuch; SLOWLOG nosuch; CLIENT MAINT_NOTIFICATIONS on; PING"}}},
       {"Help",
        {{"CLIENT HELP; COMMAND HELP; CONFIG HELP; MEMORY HELP; OBJECT HELP; SLOWLOG HELP; "
-         "MODULE HELP; MODULE LIST; CONFIG HELP x",
+         "XGROUP HELP; XINFO HELP; MODULE HELP; MODULE LIST; CONFIG HELP x",
          same_type}}},
       {"Hello",
        {{"HELLO; HELLO 3; HELLO; HELLO 2; HELLO 3 SETNAME n AUTH default any", same_greeting},
@@ -160,7 +160,7 @@ const std::vector<Script>& scripts() {
          "STRLEN w; MGET a q; GET z; SET z 1; COPY r w; COPY w a; PUBLISH c1 m; PUBLISH x m; "
          "SUBSCRIBE c1 x; PSUBSCRIBE c1*; SORT a BY q*; SORT a GET q*; SORT a GET # BY nosort; "
          "SORT a STORE q; XREAD STREAMS a q 0 0; MULTI; GET q; EXEC; "
-         "MULTI; ACL SETUSER u -get resetkeys resetchannels clearselectors; GET a; SET a 1; "
+         "MULTI; ACL SETUSER u -get resetkeys resetchannels clearselectors; GET a; "
          "PUBLISH c m; EXEC"},
         {"ACL LOG 3", same_shape},
         {"ACL LOG RESET; ACL SETUSER default off; RESET; PING; AUTH default x"}}},

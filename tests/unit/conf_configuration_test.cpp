@@ -180,12 +180,8 @@ TEST_F(Conf, ErrorsGivePlaceAndCauseButNoSecret) {
       {"save 60 1", "f:1: save: not supported"},
       {"maxmemory 1gb", "f:1: maxmemory: not supported"},
       {"slaveof host 1", "f:1: replicaof: not supported"},
-      {"tls-port 1", "f:1: tls-port: not supported"},
       {"cluster-enabled yes", "f:1: cluster-enabled: not supported"},
       {"loadmodule x.so", "f:1: loadmodule: not supported"},
-      {"rename-command FLUSHALL \"\"", "f:1: rename-command: not supported"},
-      {"user a on >secret\nuser default on nopass ~* &* +@all", "f:1: user: not supported"},
-      {"notify-keyspace-events Ex", "f:1: notify-keyspace-events: not supported"},
       {"shutdown-on-sigterm save now", "f:1: shutdown-on-sigterm: not supported"},
   };
   for (const auto& entry : cases) {

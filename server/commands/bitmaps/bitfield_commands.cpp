@@ -83,7 +83,8 @@ void read_fields(Call& call, std::span<const Operation> operations) {
 // The string grows to `min_size` even if every write is refused.
 void edit_fields(Call& call, std::span<const Operation> operations, size_t min_size) {
   Key key = call.write(call.args[1], ValueType::String);
-  bool has_changed = key.string().size() < min_size;
+  const bool grows = key.string().size() < min_size;
+  bool has_changed = false;
   const std::span<char> bytes = key.edit_string(min_size);
   call.reply.array(operations.size());
   for (const Operation& operation : operations) {
@@ -92,13 +93,13 @@ void edit_fields(Call& call, std::span<const Operation> operations, size_t min_s
       call.reply.integer(before);
     } else if (const auto after = operation.applied_to(before)) {
       operation.field.write(bytes, *after);
-      has_changed |= *after != before;
+      has_changed |= grows || *after != before;
       call.reply.integer(operation.action == Action::Set ? before : *after);
     } else {
       call.reply.null();
     }
   }
-  if (has_changed) key.commit("setbit");
+  if (has_changed || grows) key.commit(has_changed ? "setbit" : kUnannounced);
 }
 
 void bitfield(Call& call) {

@@ -36,7 +36,8 @@ struct SortRequest {
         fail_syntax();
       }
     }
-    if (patterns.empty()) patterns.emplace_back("#");
+    gets = !patterns.empty();
+    if (!gets) patterns.emplace_back("#");
   }
 
   // A negative limit is none.
@@ -46,6 +47,7 @@ struct SortRequest {
   }
 
   bool sorts = true;
+  bool gets = false;
   bool descending = false;
   bool alphabetic = false;
   int64_t offset = 0;
@@ -142,9 +144,7 @@ std::span<Element> sort_window(std::span<Element> elements, const SortRequest& r
 template <bool MayStore>
 void sort(Call& call) {
   SortRequest request(call.args, MayStore);
-  const bool gets_keys =
-      std::ranges::any_of(request.patterns, [](auto each) { return each != "#"; });
-  if (((request.by && request.sorts) || gets_keys) &&
+  if (((request.by && request.sorts) || request.gets) &&
       !call.client.user->reads_every_key(call.command, call.args)) {
     fail("ERR {} option of SORT denied due to insufficient ACL permissions.",
          request.by && request.sorts ? "BY" : "GET");

@@ -194,7 +194,7 @@ void xnack(Call& call) {
     group.set_pending({.id = id, .delivery_count = options.count_after(deliveries)});
     ++released;
   }
-  if (released > 0) key.commit(kGroupProgress);
+  if (released > 0) key.commit(kUnannounced);
   call.reply.integer(released);
 }
 

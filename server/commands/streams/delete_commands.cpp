@@ -25,7 +25,7 @@ void xack(Call& call) {
   if (ids.size() > 1) check_stream_ids(ids);
   size_t acknowledged = 0;
   for (const std::string_view id : ids) acknowledged += group->acknowledge(to_stream_id(id));
-  if (acknowledged > 0) key.commit(kGroupProgress);
+  if (acknowledged > 0) key.commit(kUnannounced);
   call.reply.integer(acknowledged);
 }
 
@@ -53,7 +53,7 @@ class Deletion {
       const Outcome outcome = has_target ? decide(to_stream_id(id)) : Outcome::Missing;
       call_.reply.integer(static_cast<int>(outcome));
     }
-    if (has_deleted_ || has_acknowledged_) key_.commit(has_deleted_ ? "xdel" : kGroupProgress);
+    if (has_deleted_ || has_acknowledged_) key_.commit(has_deleted_ ? "xdel" : kUnannounced);
   }
 
   bool acknowledge(ConsumerGroup& group, StreamId id) {

@@ -58,7 +58,7 @@ void Recipient::record_progress() {
 }
 
 void Recipient::commit() {
-  if (has_changes_) key_.commit(kGroupProgress);
+  if (has_changes_) key_.commit(kUnannounced);
 }
 
 }  // namespace mayfly

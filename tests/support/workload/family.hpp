@@ -51,6 +51,7 @@ Family sort_family(Grammar& grammar);
 Family bitmap_family(Grammar& grammar);
 Family hyperloglog_family(Grammar& grammar);
 Family stream_family(Grammar& grammar);
+Family script_family(Grammar& grammar);
 Family geo_family(Grammar& grammar);
 
 }  // namespace mayfly::test

@@ -52,7 +52,7 @@ Workload::Workload(std::uint64_t seed) : dice_(seed) {
   define_collections(grammar);
   for (const auto make_family : {key_family, expiry_family, string_family, hash_family, list_family,
                                  set_family, sorted_set_family, sort_family, bitmap_family,
-                                 hyperloglog_family, geo_family, stream_family}) {
+                                 hyperloglog_family, geo_family, stream_family, script_family}) {
     const Family family = make_family(grammar);
     readers_.insert(readers_.end(), family.readers.begin(), family.readers.end());
     for (const Rule& rule : family.rules) {

@@ -37,7 +37,9 @@ find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(scripting REQUIRED IMPORTED_TARGET lua5.1-c++ msgpack RapidJSON)
+pkg_check_modules(snapshots REQUIRED IMPORTED_TARGET liblzf libisal)
 find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
 
 # Lets `target` and whatever links to it include "folder/...". The source root is on no include
 # path, so an include that goes against the layering does not compile.
@@ -46,6 +48,14 @@ function(mayfly_export_headers target folder)
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${folder} SYMBOLIC)
   target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# Parsing these again for each file would be a third of the build. The lint tree does without, and
+# so finds any file that relies on them.
+function(mayfly_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <functional> <map>
+                            <memory> <optional> <span> <string> <unordered_map> <vector>
+                            <fmt/format.h> ${ARGN})
 endfunction()
 
 # mayfly_layer(folder [libraries...]) makes the library mayfly_<folder> from a folder's sources.
@@ -62,16 +72,18 @@ mayfly_layer(conf mayfly_protocol CLI11::CLI11)
 set_source_files_properties(conf/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS MAYFLY_VERSION="${PROJECT_VERSION}")
 mayfly_layer(expire)
-mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::xxhash)
+mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::xxhash PkgConfig::snapshots)
 mayfly_layer(server mayfly_storage mayfly_conf spdlog::spdlog OpenSSL::Crypto
              PkgConfig::scripting)
+mayfly_precompile(mayfly_storage)
+mayfly_precompile(mayfly_server <spdlog/spdlog.h>)
 
 # The program adds sockets, the real clock and the allocator to the engine.
 file(GLOB process_sources CONFIGURE_DEPENDS server/net/*.cpp server/process/*.cpp)
 add_executable(mayfly-server server/main.cpp ${process_sources})
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 target_include_directories(mayfly-server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(mayfly-server PRIVATE mayfly_server OpenSSL::SSL)
+target_link_libraries(mayfly-server PRIVATE mayfly_server OpenSSL::SSL Threads::Threads)
 if(NOT MAYFLY_SANITIZE)
   find_package(mimalloc REQUIRED)
   target_link_libraries(mayfly-server PRIVATE mimalloc)

@@ -17,8 +17,8 @@
 namespace mayfly {
 namespace {
 
-constexpr std::array<std::string_view, 5> kOwnFlags{"--help", "-h", "--version", "-v",
-                                                    "--check-config"};
+constexpr std::array<std::string_view, 6> kOwnFlags{
+    "--help", "-h", "--version", "-v", "--check-config", "--check-data"};
 constexpr const char* kPasswordVariable = "MAYFLY_PASSWORD";
 constexpr const char* kPasswordFileVariable = "MAYFLY_PASSWORD_FILE";
 
@@ -136,6 +136,9 @@ std::optional<int> run(Configuration& configuration, const Invocation& invocatio
   app.set_version_flag("-v,--version", "mayfly-server " + std::string(mayfly_version()));
   const CLI::Option* const check =
       app.add_flag("--check-config")->description("Check the configuration and exit");
+  const CLI::Option* const check_data =
+      app.add_flag("--check-data")
+          ->description("Check the snapshot and the log, change nothing, and exit");
   app.footer(kHelpFooter);
   try {
     std::ranges::reverse(arguments.own);  // as CLI11 takes them
@@ -149,8 +152,13 @@ std::optional<int> run(Configuration& configuration, const Invocation& invocatio
 
   load_sources(configuration, invocation, *file_option ? std::optional(file) : std::nullopt,
                arguments);
+  configuration.settle();
+  if (*check_data) {
+    invocation.checks.data(configuration);
+    return EXIT_SUCCESS;
+  }
   if (!*check) return std::nullopt;
-  if (invocation.check != nullptr) invocation.check(configuration);
+  if (invocation.checks.config != nullptr) invocation.checks.config(configuration);
   for (const std::string& warning : configuration.warnings()) invocation.errors << warning << '\n';
   invocation.output << "The configuration is valid.\n";
   return EXIT_SUCCESS;
@@ -161,16 +169,16 @@ std::optional<int> run(Configuration& configuration, const Invocation& invocatio
 std::optional<int> configure(Configuration& configuration, const Invocation& invocation) {
   try {
     return run(configuration, invocation);
-  } catch (const ConfigError& error) {
+  } catch (const std::runtime_error& error) {
     invocation.errors << error.what() << '\n';
     return EXIT_FAILURE;
   }
 }
 
 std::optional<int> configure(Configuration& configuration, int argc, const char* const* argv,
-                             void (*check)(Configuration&)) {
+                             const Checks& checks) {
   Invocation invocation{
-      {argv + std::min(argc, 1), argv + argc}, {}, std::cin, std::cout, std::cerr, check};
+      {argv + std::min(argc, 1), argv + argc}, {}, std::cin, std::cout, std::cerr, checks};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     invocation.environment.emplace_back(*entry);
   }

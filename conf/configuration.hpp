@@ -49,6 +49,10 @@ class Configuration {
   void load_text(std::string_view text, std::string_view source = "config");
   void load(std::span<const Statement> statements);
 
+  // After the last load, gives the directives that nobody has set the values that follow from the
+  // others: `save ""` asks for a pure cache, and so turns `appendonly` off.
+  void settle();
+
   // The statements of a directive of which each one counts, such as `user`.
   std::vector<Statement> orders(std::string_view name) const;
 

@@ -85,6 +85,11 @@ void Configuration::load(std::span<const Statement> statements) {
   }
 }
 
+void Configuration::settle() {
+  if (assignment_of(*find_directive("appendonly")) != nullptr) return;
+  load_text(settings_.save.empty() ? "appendonly no" : "appendonly yes", "default");
+}
+
 void Configuration::run(std::span<const Statement> statements,
                         std::vector<std::string>& open_files) {
   bool follows_secret = false;
@@ -101,7 +106,8 @@ void Configuration::run_statement(const Directive& directive, const Statement& s
   require_word_count(directive, statement);
   const std::string earlier = value_of(directive);
   std::vector<std::string_view> words(statement.words.begin(), statement.words.end());
-  if (directive.syntax.shape == WordShape::GrowingList && !join(words).empty()) {
+  if (directive.syntax.shape == WordShape::GrowingList && !join(words).empty() &&
+      assignment_of(directive) != nullptr) {
     words.insert(words.begin(), earlier);
   }
   assign(directive, words, statement.origin);

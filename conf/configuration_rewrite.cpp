@@ -117,11 +117,13 @@ void Configuration::rewrite(const std::optional<std::vector<std::string>>& users
     for (const Directive* directive : all_directives()) {
       const Assignment* const running = assignment_of(*directive);
       const std::string value = value_of(*directive);
+      const Assignment* const deciding = stored.assignment_of(*directive);
+      const bool is_implied =
+          directive->is(Directive::Settled) && running != nullptr && deciding == nullptr;
       if (directive->is(Directive::FileOnly) || (running != nullptr && running->origin.secret) ||
-          value == stored.value_of(*directive)) {
+          (value == stored.value_of(*directive) && !is_implied)) {
         continue;
       }
-      const Assignment* const deciding = stored.assignment_of(*directive);
       const bool decided_here = deciding != nullptr && deciding->origin.source == file_path_;
       update(draft, replaceable(*directive, statements), decided_here ? deciding->origin.line : 0,
              lines_for(*directive, value));

@@ -25,6 +25,7 @@ struct Directive {
     FileOnly =
         1 << 3,  // an order rather than a value: each line counts, and CONFIG has no view of it
     Fallible = 1 << 4,  // the system may turn down a valid value
+    Settled = 1 << 5,   // its default depends on others at start, so CONFIG REWRITE spells it out
   };
 
   // Values of a refused directive that load although they are not its default.

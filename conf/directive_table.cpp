@@ -43,21 +43,7 @@ constexpr Directive refused(std::string_view names, Syntax syntax, std::string_v
           nullptr, nullptr, default_value,    exception};
 }
 
-constexpr std::string_view kNoDisk = "Mayfly keeps no data on disk yet";
-constexpr std::string_view kNoEviction = "Mayfly cannot limit its memory yet";
 constexpr std::string_view kNoReplication = "Mayfly has no replication yet";
-
-constexpr Directive::Exception kStockSavePoints{
-    [](std::string_view points) {
-      return points == "3600 1 300 100 60 10000" || points == "900 1 300 10 60 10000";
-    },
-    "the stock save points", "no snapshot will be written: Mayfly keeps no data on disk yet"};
-
-constexpr Directive::Exception kNoSaving{[](std::string_view options) {
-                                           return std::ranges::count(split_at_spaces(options),
-                                                                     "save") == 0;
-                                         },
-                                         "options other than `save`"};
 
 constexpr Directive::Exception kOptionalSupervision{
     [](std::string_view mode) { return mode == "auto"; }, "`auto`",
@@ -159,8 +145,10 @@ constexpr Directive kProcess[] = {
     refused("supervised", one_of("upstart systemd auto no"), "no",
             "Mayfly does not signal a service manager", Immutable, kOptionalSupervision),
     refused("loadmodule", kWords, "", "Mayfly has no modules", FileOnly),
-    refused("shutdown-on-sigint", kShutdownOptions, "default", kNoDisk, 0, kNoSaving),
-    refused("shutdown-on-sigterm", kShutdownOptions, "default", kNoDisk, 0, kNoSaving),
+    honoured<&Settings::shutdown_on_sigint>("shutdown-on-sigint", kShutdownOptions,
+                                            "The options of SHUTDOWN that SIGINT stands for."),
+    honoured<&Settings::shutdown_on_sigterm>("shutdown-on-sigterm", kShutdownOptions,
+                                             "The same for SIGTERM."),
     inert("shutdown-timeout", int32(), "10"),
     inert("set-proc-title", kYesNo, "yes", Immutable),
     inert("proc-title-template", kText, "{title} {listen-addr} {server-mode}"),
@@ -225,13 +213,22 @@ constexpr Syntax kEvictionPolicy = one_of(
     "allkeys-lru allkeys-lfu allkeys-random allkeys-lrm noeviction");
 
 constexpr Directive kMemory[] = {
-    refused("maxmemory", byte_size(), "0", kNoEviction),
-    refused("maxmemory-clients", kSizeOrPercent, "0", kNoEviction),
-    inert("maxmemory-policy", kEvictionPolicy, "noeviction"),
-    inert("maxmemory-samples", integer(1, 64), "5"),
-    inert("maxmemory-eviction-tenacity", integer(0, 100), "10"),
-    inert("lfu-decay-time", int32(), "1"),
-    inert("lfu-log-factor", int32(), "10"),
+    honoured<&Settings::maxmemory>("maxmemory", byte_size(),
+                                   "The most memory to use, or 0 for no limit."),
+    honoured<&Settings::maxmemory_policy>("maxmemory-policy", kEvictionPolicy,
+                                          "Which keys make way at that limit."),
+    honoured<&Settings::maxmemory_samples>("maxmemory-samples", integer(1, 64),
+                                           "Keys looked at for each one that is evicted."),
+    honoured<&Settings::maxmemory_eviction_tenacity>(
+        "maxmemory-eviction-tenacity", integer(0, 100),
+        "How long a command may wait for a backlog of evictions."),
+    honoured<&Settings::maxmemory_clients>(
+        "maxmemory-clients", kSizeOrPercent,
+        "The most memory for all clients' buffers, or 0 for no limit."),
+    honoured<&Settings::lfu_decay_time>("lfu-decay-time", int32(),
+                                        "Minutes without use that lower a key's frequency by one."),
+    honoured<&Settings::lfu_log_factor>("lfu-log-factor", int32(),
+                                        "How slowly a key's frequency rises."),
     inert("lazyfree-lazy-eviction", kYesNo, "no"),
     inert("lazyfree-lazy-expire", kYesNo, "no"),
     inert("lazyfree-lazy-server-del", kYesNo, "no"),
@@ -288,25 +285,38 @@ constexpr Directive kEventsAndScripts[] = {
 };
 
 constexpr Directive kPersistence[] = {
-    refused("save", kSavePoints, "", kNoDisk, 0, kStockSavePoints),
-    refused("appendonly", kYesNo, "no", kNoDisk),
-    inert("dbfilename", kText, "dump.rdb", Protected),
-    inert("stop-writes-on-bgsave-error", kYesNo, "yes"),
+    honoured<&Settings::save>("save", kSavePoints, "When to write a snapshot."),
+    honoured<&Settings::dbfilename>("dbfilename", kFileName, "The snapshot's name in `dir`.",
+                                    Protected),
+    honoured<&Settings::stop_writes_on_bgsave_error>("stop-writes-on-bgsave-error", kYesNo,
+                                                     "Refuse writes while snapshots fail."),
+    honoured<&Settings::rdbcompression>("rdbcompression", kYesNo,
+                                        "Compress long strings in snapshots."),
+    honoured<&Settings::appendonly>(
+        "appendonly", kYesNo, "Log every change. Unless it is given, `save \"\"` turns it off.",
+        Settled | Fallible),
+    honoured<&Settings::appenddirname>("appenddirname", kFileName, "The log's folder in `dir`.",
+                                       Immutable),
+    honoured<&Settings::appendfilename>("appendfilename", kFileName,
+                                        "What the names of its files start with.", Immutable),
+    honoured<&Settings::appendfsync>("appendfsync", one_of("everysec always no"),
+                                     "How often the log is forced to the disk."),
+    honoured<&Settings::auto_aof_rewrite_percentage>(
+        "auto-aof-rewrite-percentage", int32(),
+        "The growth at which the log is rewritten, or 0 for never."),
+    honoured<&Settings::auto_aof_rewrite_min_size>("auto-aof-rewrite-min-size", byte_size(),
+                                                   "A smaller log is not rewritten."),
+    honoured<&Settings::aof_load_truncated>(
+        "aof-load-truncated", kYesNo,
+        "Cut off a torn end of the log, rather than refuse to start."),
     inert("rdb-del-sync-files", kYesNo, "no"),
     inert("~rdb-key-save-delay", int32(kMinInt32), "0"),
     inert("rdb-save-incremental-fsync", kYesNo, "yes"),
     inert("rdbchecksum", kYesNo, "yes", Immutable),
-    inert("rdbcompression", kYesNo, "yes"),
     inert("sanitize-dump-payload", one_of("no yes clients"), "no"),
-    inert("appenddirname", kText, "appendonlydir", Immutable),
-    inert("appendfilename", kText, "appendonly.aof", Immutable),
-    inert("appendfsync", one_of("everysec always no"), "everysec"),
     inert("no-appendfsync-on-rewrite", kYesNo, "no"),
-    inert("auto-aof-rewrite-min-size", byte_size(), "67108864"),
-    inert("auto-aof-rewrite-percentage", int32(), "100"),
     inert("~aof-disable-auto-gc", kYesNo, "no"),
     inert("aof-load-corrupt-tail-max-size", integer(), "0"),
-    inert("aof-load-truncated", kYesNo, "yes"),
     inert("aof-rewrite-incremental-fsync", kYesNo, "yes"),
     inert("aof-timestamp-enabled", kYesNo, "no"),
     inert("aof-use-rdb-preamble", kYesNo, "yes"),

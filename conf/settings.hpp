@@ -19,6 +19,27 @@ enum class ChannelDefault { All, None };
 enum class ClientCertificates { No, Yes, Optional };
 enum class CertificateUser { CommonName, Off, Uri };
 
+enum class SyncPolicy { EverySecond, Always, Never };
+
+enum class EvictionPolicy {
+  VolatileLru,
+  VolatileLfu,
+  VolatileRandom,
+  VolatileTtl,
+  VolatileLrm,
+  AllKeysLru,
+  AllKeysLfu,
+  AllKeysRandom,
+  AllKeysLrm,
+  NoEviction,
+};
+
+// A snapshot is due once this much time has passed since the last, with this many changes.
+struct SavePoint {
+  std::chrono::seconds age;
+  uint64_t changes;
+};
+
 // A client is dropped when its unsent replies reach `hard_bytes`, or stay at `soft_bytes` for
 // longer than `soft_duration`. Zero bytes means no limit.
 struct OutputBufferLimit {
@@ -84,6 +105,30 @@ struct Settings {
   int64_t active_expire_samples = 20;
   int64_t active_expire_threshold = 25;  // percent
   bool active_expire_sweep = true;
+
+  int64_t maxmemory = 0;  // 0: no limit
+  EvictionPolicy maxmemory_policy = EvictionPolicy::NoEviction;
+  int64_t maxmemory_samples = 5;
+  int64_t maxmemory_eviction_tenacity = 10;
+  std::string maxmemory_clients = "0";  // bytes, or a percentage of maxmemory; 0: no limit
+  int64_t lfu_log_factor = 10;
+  std::chrono::minutes lfu_decay_time{1};  // 0: never
+
+  std::vector<SavePoint> save{{std::chrono::seconds{3600}, 1},
+                              {std::chrono::seconds{300}, 100},
+                              {std::chrono::seconds{60}, 10000}};
+  std::string dbfilename = "dump.rdb";
+  bool stop_writes_on_bgsave_error = true;
+  bool rdbcompression = true;
+  std::vector<std::string> shutdown_on_sigint{"default"};
+  std::vector<std::string> shutdown_on_sigterm{"default"};
+  bool appendonly = true;  // but see Configuration::settle()
+  std::string appenddirname = "appendonlydir";
+  std::string appendfilename = "appendonly.aof";
+  SyncPolicy appendfsync = SyncPolicy::EverySecond;
+  int64_t auto_aof_rewrite_percentage = 100;  // 0: never
+  int64_t auto_aof_rewrite_min_size = 64 << 20;
+  bool aof_load_truncated = true;
 
   std::string notify_keyspace_events;
   int64_t tracking_table_max_keys = 1'000'000;           // 0: no limit

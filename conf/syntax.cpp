@@ -261,6 +261,14 @@ std::string read_directory(const ValueInput& input) {
   return path;
 }
 
+std::string read_file_name(const ValueInput& input) {
+  const std::string_view name = input.words[0];
+  if (name.empty() || name == "." || name == ".." || contains(name, '/')) {
+    throw ConfigError("argument must be a plain name, not empty and not a path");
+  }
+  return std::string(name);
+}
+
 std::string read_addresses(const ValueInput& input) {
   if (input.words.size() > kMaxAddresses) throw ConfigError("Too many bind addresses specified.");
   return join(input.words);
@@ -356,6 +364,22 @@ void from_text(std::string_view text, const Syntax& /*syntax*/, std::vector<doub
 
 void from_text(std::string_view text, const Syntax& /*syntax*/, OutputBufferLimits& field) {
   update_limits(split_at_spaces(text), field);
+}
+
+void from_text(std::string_view text, const Syntax& /*syntax*/, std::vector<SavePoint>& field) {
+  const std::vector<std::string_view> words = split_at_spaces(text);
+  field.clear();
+  for (size_t index = 0; index < words.size(); index += 2) {
+    field.push_back({std::chrono::seconds(require_integer(words[index])),
+                     static_cast<uint64_t>(require_integer(words[index + 1]))});
+  }
+}
+
+std::string to_text(const std::vector<SavePoint>& field, const Syntax& /*syntax*/) {
+  std::string text;
+  for (const auto& [age, changes] : field)
+    append_word(text, fmt::format("{} {}", age.count(), changes));
+  return text;
 }
 
 std::string to_text(bool field, const Syntax& /*syntax*/) {

@@ -65,6 +65,7 @@ std::string read_size_or_percent(const ValueInput& input);
 std::string read_choice(const ValueInput& input);
 std::string read_choices(const ValueInput& input);
 std::string read_directory(const ValueInput& input);
+std::string read_file_name(const ValueInput& input);
 std::string read_addresses(const ValueInput& input);
 std::string read_buffer_limits(const ValueInput& input);
 std::string read_percentiles(const ValueInput& input);
@@ -108,6 +109,7 @@ constexpr Syntax kPort = integer(0, 65535);
 constexpr Syntax kFileMode{.read = read_octal, .form = "octal mode", .radix = 8};
 constexpr Syntax kSizeOrPercent{read_size_or_percent, "size or percentage"};
 constexpr Syntax kDirectory{read_directory, "directory"};
+constexpr Syntax kFileName{read_file_name, "file name"};
 constexpr Syntax kAddresses{read_addresses, "up to 16 addresses", WordShape::List};
 constexpr Syntax kBufferLimits{read_buffer_limits, "class, hard size, soft size, seconds",
                                WordShape::List};
@@ -129,6 +131,7 @@ void from_text(std::string_view text, const Syntax& syntax, std::string& field);
 void from_text(std::string_view text, const Syntax& syntax, std::vector<std::string>& field);
 void from_text(std::string_view text, const Syntax& syntax, std::vector<double>& field);
 void from_text(std::string_view text, const Syntax& syntax, OutputBufferLimits& field);
+void from_text(std::string_view text, const Syntax& syntax, std::vector<SavePoint>& field);
 
 std::string to_text(bool field, const Syntax& syntax);
 std::string to_text(int64_t field, const Syntax& syntax);
@@ -136,6 +139,7 @@ std::string to_text(const std::string& field, const Syntax& syntax);
 std::string to_text(const std::vector<std::string>& field, const Syntax& syntax);
 std::string to_text(const std::vector<double>& field, const Syntax& syntax);
 std::string to_text(const OutputBufferLimits& field, const Syntax& syntax);
+std::string to_text(const std::vector<SavePoint>& field, const Syntax& syntax);
 
 template <typename Period>
 void from_text(std::string_view text, const Syntax& syntax,

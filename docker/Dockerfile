@@ -11,7 +11,7 @@ FROM debian:bookworm-slim
 # 999 is also the user of the official Redis image, so its volumes stay writable.
 RUN apt-get update \
  && apt-get install -y --no-install-recommends libfmt9 libmimalloc2.0 libspdlog1.10 libxxhash0 \
-      libssl3 liblua5.1-0 libmsgpackc2 \
+      libssl3 liblua5.1-0 libmsgpackc2 liblzf1 libisal2 \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/* \
  && groupadd --system --gid 999 mayfly \

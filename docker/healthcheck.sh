@@ -40,7 +40,7 @@ while read -r address inode; do
   printf 'PING\r\n' >&3
   read -r -t 2 reply <&3 || reply="no reply to PING"
   echo "$reply"
-  [[ $reply =~ ^(\+PONG|-NOAUTH|-DENIED) ]]
+  [[ $reply =~ ^(\+PONG|-NOAUTH|-DENIED|-LOADING) ]]
   exit
 done < <(cat /proc/net/tcp* | awk '$4 == "0A" { print $2, $10 }')
 

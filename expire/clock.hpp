@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 namespace mayfly {
 
@@ -10,6 +11,11 @@ using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 using PreciseWallTime = std::chrono::sys_time<std::chrono::microseconds>;
 using SteadyTime = std::chrono::steady_clock::time_point;
 using Duration = std::chrono::steady_clock::duration;
+
+inline std::optional<SteadyTime> earlier_of(std::optional<SteadyTime> a,
+                                            std::optional<SteadyTime> b) {
+  return !a || (b && *b < *a) ? b : a;
+}
 
 class Clock {
  public:

@@ -8,12 +8,13 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/mayfly
 # Debian 12 names, by what they are needed for.
 declare -A package_groups=(
   [server]="g++ cmake make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
-            libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev"
+            libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev
+            liblzf-dev libisal-dev"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
   [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq"
   [lint]="clang-format-16 clang-tidy-16 libclang-rt-16-dev shellcheck flake8 rubocop"
 )
-declare -A peer_versions=([redis]=8.8 [valkey]=9.1)
+declare -A peer_versions=([redis]=8.8 [valkey]=9.1 [old_redis]=6.2)
 
 say() {
   echo "mayfly: $*" >&2
@@ -82,10 +83,10 @@ install_from_conda() {
     --channel conda-forge "$2=$3" </dev/null >&2 || fail "could not install $2"
 }
 
-# provide_peer redis|valkey exports MAYFLY_REDIS_SERVER or MAYFLY_VALKEY_SERVER, the path of that
+# provide_peer redis|valkey|old_redis exports a variable such as MAYFLY_REDIS_SERVER, the path of that
 # server, which it first installs if need be. A path that is already set stands.
 provide_peer() {
-  local package=$1-server version=${peer_versions[$1]} variable=MAYFLY_${1^^}_SERVER
+  local package=${1#old_}-server version=${peer_versions[$1]} variable=MAYFLY_${1^^}_SERVER
   [[ -z ${!variable-} ]] || return 0
   local prefix=$cache/$1-$version
   [[ -x $prefix/bin/$package ]] ||

@@ -1,8 +1,20 @@
 #include "server/blocked_clients.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace mayfly {
+namespace {
+
+// A pool of workers acknowledges entries all the time, and that must not wake the idle ones.
+bool adds_nothing(Event event) {
+  constexpr Event kEvents[] = {
+      kUnannounced,        "expire", "persist", "xdel", "xtrim", "xgroup-createconsumer",
+      "xgroup-delconsumer"};
+  return std::ranges::count(kEvents, event) > 0;
+}
+
+}  // namespace
 
 void BlockedClients::block(Client& client, const Wait& wait, Arguments request) {
   client.blocked = true;
@@ -22,6 +34,7 @@ void BlockedClients::block(Client& client, const Wait& wait, Arguments request) 
     Queue& queue = named->second;
     if (!queue.waiters.empty() && queue.waiters.back() == &waiter) continue;  // Named twice.
     waiter.places.emplace_back(named, queue.waiters.insert(queue.waiters.end(), &waiter));
+    queue.has_had_claimant |= wait.claims;
     queue.ending_with_key += wait.ends_with_key ? 1 : 0;
   }
   if (wait.timeout) waiter.timeout = timeouts_.emplace(clock_.steady() + *wait.timeout, &client);
@@ -112,9 +125,10 @@ size_t BlockedClients::key_count() const {
   return count;
 }
 
-void BlockedClients::on_change(size_t database, std::string_view key, Event /*event*/) {
+void BlockedClients::on_change(size_t database, std::string_view key, Event event) {
   const auto named = queues_[database].find(key);
-  if (named != queues_[database].end()) mark_ready(database, *named);
+  if (named == queues_[database].end()) return;
+  if (named->second.has_had_claimant || !adds_nothing(event)) mark_ready(database, *named);
 }
 
 void BlockedClients::on_expiry(size_t database, std::string_view key) {

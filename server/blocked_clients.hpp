@@ -29,6 +29,9 @@ struct Wait {
 
   // When to run again even if no key has changed. Each run may say so anew.
   std::optional<Duration> retry_after;
+
+  // It may claim pending entries, so even a change that adds nothing to the key may serve it.
+  bool claims = false;
 };
 
 class BlockedClients final : private ChangeListener {
@@ -62,6 +65,7 @@ class BlockedClients final : private ChangeListener {
   struct Queue {
     std::list<Waiter*> waiters;
     size_t ending_with_key = 0;
+    bool has_had_claimant = false;
     bool is_ready = false;
   };
   using Queues = std::map<std::string, Queue, std::less<>>;

@@ -46,6 +46,9 @@ class Client {
     Closed,    // It closes at the end of this turn, and unsent replies are lost.
   };
 
+  // A primary is whatever is replayed, the log included.
+  enum class Role : uint8_t { Normal, Primary, Replica };
+
   enum class Replies : uint8_t { On, Off, SkipNext };
 
   Client(uint64_t client_id, Peer from, Transport& transport, SteadyTime now)
@@ -80,7 +83,9 @@ class Client {
   bool is_running = false;
   std::unique_ptr<ReplyWriter> deferred_pushes;
 
+  Role role = Role::Normal;
   size_t database = 0;
+  uint64_t written_through = 0;  // The effects stream's position after its last write.
   std::shared_ptr<User> user;
   bool authenticated = false;  // It has given a password, or came when none was needed.
   bool blocked = false;  // It waits for a key or out a pause, and its further requests with it.

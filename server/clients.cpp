@@ -30,7 +30,7 @@ constexpr std::string_view kProtectedModeRefusal =
 }  // namespace
 
 Client& Clients::add(const Peer& peer, Transport& transport) {
-  const uint64_t id = next_id_++;
+  const uint64_t id = reserve_id();
   Client& client = clients_.try_emplace(id, id, peer, transport, clock_.steady()).first->second;
   client.user = users_.default_user();
   client.authenticated = !users_.requires_authentication();
@@ -38,7 +38,8 @@ Client& Clients::add(const Peer& peer, Transport& transport) {
   const bool is_full = clients_.size() > static_cast<size_t>(settings_.maxclients);
   if (is_full || (settings_.protected_mode && client.authenticated && !client.peer.is_local)) {
     client.reply.error(is_full ? "ERR max number of clients reached" : kProtectedModeRefusal);
-    client.close_after_reply();
+    // Over TLS the reason would have to wait for a handshake, which the peer can put off for ever.
+    peer.is_tls ? client.close() : client.close_after_reply();
     ++stats_.connections_rejected;
   } else {
     ++stats_.connections_received;
@@ -125,6 +126,38 @@ void Clients::enforce_limits(Client& client, SteadyTime now) {
   }
 }
 
+void Clients::enforce_total_limit() {
+  const std::string& text = settings_.maxmemory_clients;
+  size_t limit = std::stoull(text);
+  if (text.ends_with('%')) limit *= settings_.maxmemory / 100;
+  if (limit == 0) return;
+
+  std::vector<Client*> evictable;
+  size_t total = 0;
+  for (auto& [id, client] : clients_) {
+    if (client.role != Client::Role::Normal || client.state() == Client::State::Closed) continue;
+    total += client.memory_bytes();
+    if (!client.no_evict) evictable.push_back(&client);
+  }
+  if (total <= limit) return;
+  std::ranges::sort(evictable, {}, &Client::memory_bytes);
+  for (; total > limit && !evictable.empty(); evictable.pop_back()) {
+    Client& largest = *evictable.back();
+    spdlog::warn("Closing client {}: clients are over maxmemory-clients", largest.peer.address);
+    total -= largest.memory_bytes();
+    ++stats_.clients_evicted;
+    largest.close();
+  }
+}
+
+void Clients::hold_replies_past(uint64_t position) {
+  const uint64_t before = std::exchange(held_past_, position);
+  if (position <= before) return;
+  for (auto& [id, client] : clients_) {
+    if (client.written_through > before) client.wake();
+  }
+}
+
 bool Clients::is_over_soft_limit(Client& client, SteadyTime now) const {
   const OutputBufferLimit& limit = output_limit_of(client);
   if (limit.soft_bytes == 0 ||
@@ -150,7 +183,8 @@ void Clients::inspect_some(size_t rounds) {
 
 void Clients::inspect(Client& client, SteadyTime now) {
   const Duration quiet = now - client.active_at;
-  const bool may_idle = client.blocked || client.is_subscribed() || client.is_monitor;
+  const bool may_idle = client.blocked || client.is_subscribed() || client.is_monitor ||
+                        is_held(client) || client.role != Client::Role::Normal;
   if (settings_.timeout > 0s && quiet > settings_.timeout && !may_idle) {
     spdlog::debug("Closing client {}: idle for too long", client.peer.address);
     return client.close();

@@ -23,6 +23,9 @@ class Clients {
   Client& add(const Peer& peer, Transport& transport);
   void remove(Client& client);
 
+  // For a client that is not among these.
+  uint64_t reserve_id() { return next_id_++; }
+
   // Each part that keeps something about clients says here how to let go of it. reset() does so,
   // and makes the connection as good as new.
   void on_reset(std::function<void(Client&)> forget) { forgetters_.push_back(std::move(forget)); }
@@ -34,9 +37,11 @@ class Clients {
     if (!client.is_open()) return;
     ReplyWriter& writer = client.is_running ? deferring_writer(client) : client.reply;
     const bool was_empty = writer.buffer().empty();
+    const size_t limit = reply_hard_limit(client);
+    writer.buffer().set_limit(limit);
     write(writer);
     if (was_empty) client.wake();
-    if (writer.buffer().size() >= reply_hard_limit(client)) drop_for_output(client);
+    if (writer.buffer().overflowed() || writer.buffer().size() >= limit) drop_for_output(client);
   }
 
   // By id, which is the order of arrival.
@@ -61,6 +66,14 @@ class Clients {
   // Closes a client whose buffers have outgrown their limits.
   void enforce_limits(Client& client, SteadyTime now);
 
+  // Closes the largest clients while all together are over `maxmemory-clients`.
+  void enforce_total_limit();
+
+  // Nothing is sent to a client that has written past this position of the effects stream, since
+  // the log does not have that yet.
+  void hold_replies_past(uint64_t position);
+  bool is_held(const Client& client) const { return client.written_through > held_past_; }
+
   // Gives about one in `rounds` of the clients their periodic check: for timeouts, limits, and
   // buffers that they no longer need.
   void inspect_some(size_t rounds);
@@ -80,6 +93,7 @@ class Clients {
   std::map<uint64_t, Client> clients_;
   uint64_t next_id_ = 1;
   uint64_t next_inspected_ = 0;
+  uint64_t held_past_ = UINT64_MAX;
 };
 
 }  // namespace mayfly

@@ -27,7 +27,9 @@ void Cron::server_cron() {
     sweep_.start(parts_.clock.wall());
   }
   parts_.clients.inspect_some(settings.hz);
+  parts_.clients.enforce_total_limit();
   parts_.memory.tick(now);
+  parts_.limit.tick();
 
   if (now >= next_rate_sample_) {
     next_rate_sample_ = now + kRateSamplePeriod;
@@ -39,9 +41,7 @@ void Cron::server_cron() {
 }
 
 std::optional<SteadyTime> Cron::next_alarm() const {
-  std::optional<SteadyTime> next = parts_.blocked.next_timeout();
-  const auto include = [&](SteadyTime time) { next = std::min(next.value_or(time), time); };
-  if (const auto end = parts_.pause.ends_at()) include(*end);
+  const auto next = earlier_of(parts_.blocked.next_timeout(), parts_.pause.ends_at());
   if (!expires_promptly() || sweep_.is_running()) return next;
 
   Deadline earliest;
@@ -50,7 +50,7 @@ std::optional<SteadyTime> Cron::next_alarm() const {
   }
   const PreciseWallTime now = parts_.clock.precise_wall();
   if (earliest.has_passed(std::chrono::ceil<std::chrono::milliseconds>(now + tick_period()))) {
-    include(parts_.clock.steady() + (earliest.time() + 1ms - now));
+    return earlier_of(next, parts_.clock.steady() + (earliest.time() + 1ms - now));
   }
   return next;
 }
@@ -80,10 +80,10 @@ void Cron::run_slice() {
   const SteadyTime until = start + slice_length(start);
   parts_.keyspace.gate().set_time(parts_.clock.wall());
 
-  if (is_expiring()) expire(start, parts_.memory.has_work() ? start + (until - start) / 2 : until);
+  if (is_expiring()) expire(start, has_memory_work() ? start + (until - start) / 2 : until);
   last_slice_end_ = parts_.clock.steady();
-  while (parts_.memory.has_work()) {
-    parts_.memory.step();
+  while (has_memory_work()) {
+    parts_.limit.has_work() ? parts_.limit.step() : parts_.memory.step();
     last_slice_end_ = parts_.clock.steady();
     if (last_slice_end_ >= until) break;
   }

@@ -8,6 +8,7 @@
 #include "server/blocked_clients.hpp"
 #include "server/clients.hpp"
 #include "server/memory_keeper.hpp"
+#include "server/memory_limit.hpp"
 #include "server/pause.hpp"
 #include "server/stats.hpp"
 #include "storage/keyspace.hpp"
@@ -24,6 +25,7 @@ class Cron {
     BlockedClients& blocked;
     Pause& pause;
     MemoryKeeper& memory;
+    MemoryLimit& limit;
     ServerStats& stats;
   };
 
@@ -41,7 +43,7 @@ class Cron {
   void ring_alarm();
 
   // While there is work, the loop must not sleep.
-  bool has_work() const { return is_expiring() || parts_.memory.has_work(); }
+  bool has_work() const { return is_expiring() || has_memory_work(); }
   void run_slice();
 
   // When off, keys are freed only lazily. For DEBUG SET-ACTIVE-EXPIRE.
@@ -61,6 +63,7 @@ class Cron {
     return parts_.keyspace.gate().is_expiry_observed() && may_expire() &&
            parts_.settings.active_expire_sweep;
   }
+  bool has_memory_work() const { return parts_.limit.has_work() || parts_.memory.has_work(); }
   Duration slice_length(SteadyTime now);
   void expire(SteadyTime from, SteadyTime until);
 

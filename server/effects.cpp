@@ -4,9 +4,31 @@
 
 namespace mayfly {
 
-void Effects::enable() {
-  gate_.set_listening(*this, true);
-  enabled_ = true;
+void Effects::set_consuming(EffectsConsumer& consumer, bool consumes) {
+  distribute();
+  std::erase(consumers_, &consumer);
+  if (consumes) consumers_.push_back(&consumer);
+  gate_.set_listening(*this, is_enabled());
+}
+
+void Effects::distribute() {
+  OutputBuffer& pending = stream_.buffer();
+  for (std::string_view piece; !pending.empty(); pending.consume(piece.size())) {
+    pending.peek({&piece, 1});
+    for (EffectsConsumer* consumer : consumers_) consumer->consume(piece);
+    distributed_ += piece.size();
+  }
+}
+
+void Effects::cut() {
+  distribute();
+  selected_.reset();
+}
+
+size_t Effects::backlog_bytes() const {
+  size_t bytes = stream_.buffer().capacity();
+  for (const EffectsConsumer* consumer : consumers_) bytes += consumer->backlog_bytes();
+  return bytes;
 }
 
 void Effects::begin(size_t database, size_t argument_count) {

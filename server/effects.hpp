@@ -1,11 +1,12 @@
 // The effects stream: every change to the data, as commands that make the same change wherever and
 // whenever they are replayed. So deadlines are absolute, conditions and randomness are already
-// decided, and each expiry is a DEL or an HDEL. Nothing is encoded while nobody consumes the
-// stream.
+// decided, and each expiry or eviction is a DEL or an HDEL. Nothing is encoded while nobody
+// consumes the stream.
 #pragma once
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "protocol/reply_writer.hpp"
 #include "protocol/request_parser.hpp"
@@ -13,13 +14,34 @@
 
 namespace mayfly {
 
+class EffectsConsumer {
+ public:
+  virtual ~EffectsConsumer() = default;
+
+  // The next bytes of the stream, in RESP. They may end anywhere.
+  virtual void consume(std::string_view bytes) = 0;
+
+  // The memory of what it has yet to pass on. Evicting keys would only add to that.
+  virtual size_t backlog_bytes() const = 0;
+};
+
 class Effects final : private ChangeListener {
  public:
   explicit Effects(Gate& gate) : gate_(gate) {}
 
-  // The stream starts empty, and with a SELECT.
-  void enable();
-  bool is_enabled() const { return enabled_; }
+  // What has been recorded goes to the consumers as they were.
+  void set_consuming(EffectsConsumer& consumer, bool consumes);
+  bool is_enabled() const { return !consumers_.empty(); }
+
+  // Hands what has been recorded to the consumers.
+  void distribute();
+
+  // The same, and what follows can be replayed without it. Not within a transaction.
+  void cut();
+
+  // How many bytes have ever been recorded.
+  uint64_t position() const { return distributed_ + stream_.buffer().size(); }
+  size_t backlog_bytes() const;
 
   // These need is_enabled(). begin() is followed by add() of exactly `argument_count` words.
   void begin(size_t database, size_t argument_count);
@@ -33,22 +55,22 @@ class Effects final : private ChangeListener {
   // What is recorded between these two is replayed all or not at all.
   void begin_transaction() { transaction_ = Transaction::Empty; }
   void end_transaction();
-
-  // What has been recorded and not yet consumed, in RESP.
-  OutputBuffer& pending() { return stream_.buffer(); }
+  bool is_in_transaction() const { return transaction_ != Transaction::None; }
 
  private:
   enum class Transaction { None, Empty, Open };
 
   void on_expiry(size_t database, std::string_view key) override;
+  void on_eviction(size_t database, std::string_view key) override { on_expiry(database, key); }
   void on_member_expiry(size_t database, std::string_view key,
                         std::span<const std::string> members) override;
 
   Gate& gate_;
-  bool enabled_ = false;
+  std::vector<EffectsConsumer*> consumers_;
   Transaction transaction_ = Transaction::None;
   std::optional<size_t> selected_;
   ReplyWriter stream_;
+  uint64_t distributed_ = 0;
 };
 
 }  // namespace mayfly

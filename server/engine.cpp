@@ -1,11 +1,10 @@
 #include "server/engine.hpp"
 
-#include <fmt/format.h>
-
 #include "server/access/acl_commands.hpp"
 #include "server/access/startup.hpp"
 #include "server/admin/families.hpp"
 #include "server/commands/families.hpp"
+#include "server/persistence/persistence_commands.hpp"
 #include "server/pubsub/families.hpp"
 #include "server/transactions/transaction_commands.hpp"
 
@@ -13,6 +12,7 @@ namespace mayfly {
 
 Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const Seeds& seeds)
     : settings(configuration.settings()),
+      identifiers(seeds.identifiers),
       keyspace(settings.databases, seeds.hash_secret, seeds.draws),
       effects(keyspace.gate()),
       users(settings, commands),
@@ -23,16 +23,21 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       watches(keyspace, clients),
       pubsub(keyspace.arena(), clients),
       notifications(keyspace.gate(), pubsub),
-      tracking(settings, keyspace, clients, stats),
+      tracking(settings, keyspace, clients),
       monitors(clients, clock),
       slowlog(settings),
       latency(settings),
       timekeeper(settings, clock, keyspace.gate(), slowlog, latency),
       memory(keyspace, host),
-      cron({settings, clock, keyspace, clients, blocked, pause, memory, stats}),
+      limit(settings, clock, keyspace, memory, effects),
+      admission(limit),
+      cron({settings, clock, keyspace, clients, blocked, pause, memory, limit, stats}),
       dispatcher({settings, host, commands, keyspace, effects, clients, blocked, pause, access,
-                  tracking, watches, monitors, timekeeper, stats}),
+                  admission, tracking, watches, monitors, timekeeper, stats}),
       scripts(dispatcher, settings, clock),
+      snapshots({settings, clock, host, keyspace, scripts, memory, limit, dispatcher}),
+      persistence({settings, clock, host, keyspace, scripts, snapshots, dispatcher, identifiers}),
+      shutdown(settings, host, persistence, dispatcher, snapshots),
       host_(host),
       pipelines_{Pipeline(dispatcher), Pipeline(dispatcher)} {
   clients.on_reset([this](Client& client) { blocked.release(client); });
@@ -49,12 +54,31 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   add_command_commands(commands);
   add_config_commands(commands, {configuration, std::bind_front(&Engine::apply_settings, this),
                                  users, commands, cron, memory, scripts, stats});
-  add_info_command(commands, {configuration, clock, host, commands, keyspace, clients, blocked,
-                              pause, pubsub, tracking, watches, cron, memory, scripts, stats,
-                              fmt::format("{:02x}", fmt::join(seeds.run_id, "")), clock.steady()});
+  add_info_command(commands, {configuration,
+                              clock,
+                              host,
+                              commands,
+                              keyspace,
+                              clients,
+                              blocked,
+                              pause,
+                              pubsub,
+                              tracking,
+                              watches,
+                              cron,
+                              memory,
+                              scripts,
+                              effects,
+                              snapshots,
+                              persistence,
+                              stats,
+                              identifiers.next(),
+                              clock.steady()});
   add_latency_commands(commands, latency, monitors);
   add_memory_commands(commands, memory, clients, host);
-  add_process_commands(commands, clock, host, cron);
+  add_process_commands(commands, {clock, cron, dispatcher, snapshots, persistence, shutdown});
+  add_save_commands(commands, persistence, snapshots);
+  add_transfer_commands(commands, host);
   add_slowlog_commands(commands, slowlog);
   add_standalone_commands(commands);
 
@@ -62,9 +86,25 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   memory.mark_startup();
 }
 
-// The host comes first, since only it can fail.
+void Engine::maintain() {
+  shutdown.poll();
+  if (!shutdown.has_begun()) persistence.maintain();
+}
+
+void Engine::commit() {
+  effects.distribute();
+  persistence.log.commit();
+}
+
+std::optional<SteadyTime> Engine::next_alarm() const {
+  return earlier_of(cron.next_alarm(), persistence.next_alarm());
+}
+
+// Those that can fail come first.
 void Engine::apply_settings(const Settings& previous) {
+  persistence.apply_settings(previous);
   host_.apply_settings(previous);
+  limit.apply_settings();
   if (settings.requirepass != previous.requirepass) users.apply_requirepass();
   notifications.configure(settings.notify_keyspace_events);
 }

@@ -9,6 +9,7 @@
 #include "server/pubsub/notifications.hpp"
 #include "server/pubsub/tracking.hpp"
 #include "server/scripting/scripts.hpp"
+#include "server/shutdown.hpp"
 #include "server/transactions/watches.hpp"
 
 namespace mayfly {
@@ -17,7 +18,7 @@ namespace mayfly {
 struct Seeds {
   HashSecret hash_secret{};
   uint64_t draws = 0;
-  std::array<uint8_t, 20> run_id{};
+  uint64_t identifiers = 0;
 };
 
 // The whole server but for its sockets and its clock. This class only builds the parts and connects
@@ -30,7 +31,16 @@ class Engine {
   // The first is in the middle of a batch while a script is busy.
   Pipeline& pipeline() { return pipelines_[dispatcher.is_busy() ? 1 : 0]; }
 
+  // A turn of the loop ends with these two, and then replies may be sent. A turn that is taken from
+  // within a command has only the second.
+  void maintain();
+  void commit();
+
+  // When the next turn is due, if nothing happens before.
+  std::optional<SteadyTime> next_alarm() const;
+
   const Settings& settings;
+  Identifiers identifiers;
   ServerStats stats;
   CommandTable commands;
   Keyspace keyspace;
@@ -49,9 +59,14 @@ class Engine {
   LatencyMonitor latency;
   Timekeeper timekeeper;
   MemoryKeeper memory;
+  MemoryLimit limit;
+  Admission admission;
   Cron cron;
   Dispatcher dispatcher;
   Scripts scripts;
+  Snapshots snapshots;
+  Persistence persistence;
+  Shutdown shutdown;
 
  private:
   void apply_settings(const Settings& previous);

@@ -2,11 +2,39 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
+#include <string_view>
 
 #include "conf/settings.hpp"
 
 namespace mayfly {
+
+class Disk;
+
+// Work that goes on beside the loop.
+class Job {
+ public:
+  // A child process is killed, and a thread is left to finish.
+  virtual ~Job() = default;
+
+  virtual bool is_done() = 0;
+
+  // Waits, and throws DiskError if the work has failed. Call it at most once.
+  virtual void finish() = 0;
+};
+
+// A connection to another server, for which the whole of this one waits. Throws std::system_error.
+class Conversation {
+ public:
+  virtual ~Conversation() = default;
+
+  virtual void send(std::string_view bytes) = 0;
+
+  // Without its end.
+  virtual std::string receive_line() = 0;
+};
 
 // The process around the engine: what the engine asks of it, and cannot know or do by itself.
 class Host {
@@ -37,6 +65,17 @@ class Host {
 
   // Acts on settings that CONFIG SET has changed. Throws ConfigError if it cannot.
   virtual void apply_settings(const Settings& previous) = 0;
+
+  virtual Disk& disk() = 0;
+
+  // A thread's work may only wait on the disk. A child has the memory as it is now and no open
+  // file, and must not log. Failing to start counts as a failure of the work.
+  virtual std::unique_ptr<Job> start_thread(std::function<void()> work) = 0;
+  virtual std::unique_ptr<Job> start_child(const std::function<void()>& work) = 0;
+
+  // `patience` is for each step.
+  virtual std::unique_ptr<Conversation> converse(const std::string& host, const std::string& port,
+                                                 std::chrono::milliseconds patience) = 0;
 
   // Takes one turn of the loop from within a command, for all clients but the one that is running.
   virtual void serve_others() = 0;

@@ -9,7 +9,8 @@
 
 int main(int argc, char** argv) {
   mayfly::Configuration configuration;
-  if (const auto status = configure(configuration, argc, argv, mayfly::rehearse)) return *status;
+  const mayfly::Checks checks{mayfly::rehearse, mayfly::inspect_data};
+  if (const auto status = configure(configuration, argc, argv, checks)) return *status;
 
   try {
     prepare_process(configuration);

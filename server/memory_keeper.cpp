@@ -21,13 +21,12 @@ void MemoryKeeper::tick(SteadyTime now) {
 void MemoryKeeper::review(bool thorough) {
   slabs_to_unmap_ = thorough ? SIZE_MAX : unneeded_slabs_;
   unneeded_slabs_ = SIZE_MAX;
-  compactor_.start(thorough);
+  if (!sparing_pages_) compactor_.start(thorough);
   host_.trim_heap();
 }
 
 bool MemoryKeeper::has_work() const {
-  return !arena_.trash.empty() || purge_requested_ || slabs_to_unmap_ > 0 ||
-         compactor_.is_running();
+  return !arena_.trash.empty() || purge_requested_ || slabs_to_unmap_ > 0 || is_compacting();
 }
 
 void MemoryKeeper::step() {
@@ -36,7 +35,7 @@ void MemoryKeeper::step() {
   } else if (slabs_to_unmap_ > 0 && arena_.slabs.empty_slab_count() > 0) {
     arena_.slabs.unmap_empty_slab();
     --slabs_to_unmap_;
-  } else if (compactor_.is_running()) {
+  } else if (is_compacting()) {
     compactor_.step();
     if (!compactor_.is_running()) slabs_to_unmap_ = SIZE_MAX;
   } else if (purge_requested_) {

@@ -27,6 +27,9 @@ class MemoryKeeper {
   // Once a tick: notes the use of memory, and now and then decides what to give back.
   void tick(SteadyTime now);
 
+  // While a child process shares the memory, moving a value would make the kernel copy pages.
+  void set_sparing_pages(bool sparing) { sparing_pages_ = sparing; }
+
   // Gives back all that can be, starting with the next step().
   void purge() { purge_requested_ = true; }
 
@@ -34,6 +37,7 @@ class MemoryKeeper {
   void step();
 
  private:
+  bool is_compacting() const { return compactor_.is_running() && !sparing_pages_; }
   void review(bool thorough);
 
   Arena& arena_;
@@ -45,6 +49,7 @@ class MemoryKeeper {
   size_t unneeded_slabs_ = 0;  // The fewest that stood empty at any tick since the last review.
   size_t slabs_to_unmap_ = 0;
   bool purge_requested_ = false;
+  bool sparing_pages_ = false;
 };
 
 }  // namespace mayfly

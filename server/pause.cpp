@@ -12,12 +12,12 @@ Pause::Pause(Clients& clients, Gate& gate) : gate_(gate) {
 void Pause::start(Scope scope, SteadyTime until) {
   until_ = is_on() ? std::max(until_, until) : until;
   scope_ = std::max(scope_, scope);
-  gate_.set_mode(ExpiryMode::Hide);
+  gate_.set_hiding(Gate::Hider::Pause, true);
 }
 
 void Pause::end() {
   if (std::exchange(scope_, Scope::Nothing) == Scope::Nothing) return;
-  gate_.set_mode(ExpiryMode::Delete);
+  gate_.set_hiding(Gate::Hider::Pause, false);
   for (Client* client : std::exchange(held_, {})) {
     client->blocked = false;
     client->wake();
@@ -28,12 +28,8 @@ std::string_view Pause::name_of_scope() const {
   return scope_ == Scope::All ? "all" : is_on() ? "write" : "none";
 }
 
-bool Pause::hold(Client& client, const Command& command) {
-  const auto writes = [](const Command* each) { return each->has(kWrite | kMayWrite); };
-  const bool would_write =
-      writes(&command) ||
-      (command.name == "exec" &&
-       std::ranges::any_of(client.transaction.requests(), writes, &Transaction::Request::command));
+bool Pause::hold(Client& client, CommandFlags flags) {
+  const bool would_write = (flags & (kWrite | kMayWrite)) != 0;
   if (scope_ != Scope::All && !(scope_ == Scope::Writes && would_write)) return false;
   held_.push_back(&client);
   return client.blocked = true;

@@ -27,7 +27,7 @@ class Pause {
   std::string_view name_of_scope() const;
 
   // Blocks the client until the end, if its command has to wait.
-  bool hold(Client& client, const Command& command);
+  bool hold(Client& client, CommandFlags flags);
 
  private:
   Gate& gate_;

@@ -39,6 +39,7 @@ class Rate {
 struct ServerStats {
   uint64_t connections_received = 0;
   uint64_t connections_rejected = 0;
+  uint64_t clients_evicted = 0;
   uint64_t commands_processed = 0;
   uint64_t error_replies = 0;
   uint64_t reads = 0;
@@ -47,7 +48,7 @@ struct ServerStats {
   uint64_t bytes_out = 0;
   uint64_t query_buffer_disconnections = 0;
   uint64_t output_buffer_disconnections = 0;
-  std::array<uint64_t, 4> access_denials{};  // By Denial::Subject.
+  std::array<uint64_t, 5> access_denials{};  // By Denial::Subject.
   std::map<std::string, uint64_t, std::less<>> errors_by_code;
   Rate command_rate;
   Rate input_rate;

@@ -21,6 +21,7 @@ struct Arena {
 
   alignas(64) HashSecret secret;
   Random random;
+  size_t stream_count = 0;  // While there is none, a snapshot need not look for them.
   Slabs slabs;
   Trash trash;
 };

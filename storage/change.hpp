@@ -32,7 +32,13 @@ class ChangeListener {
   // A key was freed because its deadline had passed.
   virtual void on_expiry(size_t /*database*/, std::string_view /*key*/) {}
 
-  // Members of a collection were freed for the same reason. If none is left, so is the key.
+  // A live key is about to be given up for its memory.
+  virtual void on_eviction(size_t database, std::string_view key) {
+    on_change(database, key, "evicted");
+  }
+
+  // Members of a collection were freed because their deadlines had passed. If none is left, so is
+  // the key.
   virtual void on_member_expiry(size_t /*database*/, std::string_view /*key*/,
                                 std::span<const std::string> /*members*/) {}
 

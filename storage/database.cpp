@@ -80,6 +80,22 @@ uint64_t Database::scan(uint64_t cursor, size_t count, Visitor visit) {
   return cursor;
 }
 
+void Database::for_each_held(FunctionRef<void(Key&)> visit) {
+  table_->for_each([&](Entry& entry) {
+    Key key(*this, entry.key(), 0, &entry);
+    visit(key);
+  });
+}
+
+bool Database::evict_if(std::string_view name, FunctionRef<bool(const Entry&)> condition) {
+  const uint64_t hash = table_->hash(name);
+  Key key(*this, name, hash, table_->find(name, hash));
+  if (!key || !condition(key.entry())) return false;
+  gate_.report_eviction(index_, name);
+  key.remove();
+  return true;
+}
+
 std::optional<std::string_view> Database::random_key() {
   constexpr int kDraws = 100;
   for (int draw = 0; draw < kDraws && table_->size() > 0; ++draw) {
@@ -112,7 +128,7 @@ void Database::flush() {
 
 void Database::swap_contents(Database& other) {
   gate_.report_replacement(index_);
-  gate_.report_replacement(other.index_);
+  other.gate_.report_replacement(other.index_);
   std::swap(table_, other.table_);
   std::swap(member_index_, other.member_index_);
   std::swap(average_ttl_, other.average_ttl_);

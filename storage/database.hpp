@@ -29,7 +29,11 @@ class Database {
   const MemberIndex& member_index() const { return *member_index_; }
 
   // A use of the key's value, which counts as a hit or a miss.
-  Key read(std::string_view name) { return touched(inspect(name)); }
+  Key read(std::string_view name) {
+    const Key key = inspect(name);
+    if (key) gate_.stamps.on_read(*key.entry_);
+    return key;
+  }
 
   // The same, without counting as a use.
   Key inspect(std::string_view name) { return counted(peek(name)); }
@@ -38,7 +42,11 @@ class Database {
   Key peek(std::string_view name) { return find(name, Purpose::Read); }
 
   // Only these two give a key that may be changed. The second also counts as a hit or a miss.
-  Key write(std::string_view name) { return touched(find(name, Purpose::Write)); }
+  Key write(std::string_view name) {
+    const Key key = find(name, Purpose::Write);
+    if (key) gate_.stamps.on_write(*key.entry_);
+    return key;
+  }
   Key read_to_write(std::string_view name) { return counted(write(name)); }
 
   // These visit live keys only. The visitor must not use the keyspace, and may keep views until its
@@ -46,7 +54,18 @@ class Database {
   void for_each(Visitor visit);
   uint64_t scan(uint64_t cursor, size_t count, Visitor visit);
 
+  // Visits dead keys too, for a snapshot. The visitor must change nothing.
+  void for_each_held(FunctionRef<void(Key&)> visit);
+
   std::optional<std::string_view> random_key();
+
+  // Says whether the key is gone.
+  bool evict_if(std::string_view name, FunctionRef<bool(const Entry&)> condition);
+
+  // A hint to an empty database.
+  void reserve(size_t count) {
+    if (table_->size() == 0) table_->reserve(count);
+  }
 
   // The old keys go to the trash.
   void flush();
@@ -81,11 +100,6 @@ class Database {
     if (key.has_timed_members() && gate_.mode() == ExpiryMode::Delete) [[unlikely]] {
       reclaim_members(key, Reclaimer::Lazy);
     }
-    return key;
-  }
-
-  Key touched(const Key& key) const {
-    if (key) gate_.touch(*key.entry_);
     return key;
   }
 

@@ -29,6 +29,9 @@ class Draft {
     }
   }
 
+  // The same, but announced as a new key, as RESTORE is. Needs a value.
+  void store_anew(Key& target, Event event) { key_.move_to(target, kUnannounced, event); }
+
  private:
   Key key_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "expire/histogram.hpp"
 #include "storage/change.hpp"
 #include "storage/entry.hpp"
+#include "storage/stamps.hpp"
 
 namespace mayfly {
 
@@ -24,6 +26,7 @@ enum class Reclaimer { Lazy, Sampled, Sweep };
 struct KeyspaceStats {
   uint64_t hits = 0;
   uint64_t misses = 0;
+  uint64_t evictions = 0;
   std::array<uint64_t, 3> reclaimed{};  // By Reclaimer.
   std::array<uint64_t, 3> members_reclaimed{};
   Histogram lateness_milliseconds;  // From a key's deadline until it was freed.
@@ -40,12 +43,34 @@ class Gate {
   WallTime now() const { return now_; }
   void set_time(WallTime now) {
     now_ = now;
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(now.time_since_epoch());
-    stamp_ = static_cast<uint32_t>(seconds.count()) & Entry::kStampMask;
+    stamps.set_time(now);
   }
 
   ExpiryMode mode() const { return mode_; }
-  void set_mode(ExpiryMode mode) { mode_ = mode; }
+
+  // Dead keys are hidden while any of these wants them to be.
+  enum class Hider { Pause, Primary };
+  void set_hiding(Hider hider, bool hides) {
+    hiders_[static_cast<size_t>(hider)] = hides;
+    choose_mode();
+  }
+
+  // While one exists the mode is Ignore, whoever hides.
+  class IgnoringDeadlines {
+   public:
+    explicit IgnoringDeadlines(Gate& gate) : gate_(gate) { adjust(+1); }
+    IgnoringDeadlines(const IgnoringDeadlines&) = delete;
+    IgnoringDeadlines& operator=(const IgnoringDeadlines&) = delete;
+    ~IgnoringDeadlines() { adjust(-1); }
+
+   private:
+    void adjust(int change) {
+      gate_.ignorers_ += change;
+      gate_.choose_mode();
+    }
+
+    Gate& gate_;
+  };
 
   bool is_dead(Deadline deadline) const {
     return deadline.has_passed(now_) && mode_ != ExpiryMode::Ignore;
@@ -56,15 +81,12 @@ class Gate {
     return deadline <= Deadline::at(now_) && mode_ == ExpiryMode::Delete;
   }
 
-  // Keys are stamped with the second of their last use, modulo 194 days.
-  void set_touching(bool touching) { touching_ = touching; }
-  void stamp(Entry& entry) const { entry.set_stamp(stamp_); }
-  void touch(Entry& entry) const {
-    if (touching_) stamp(entry);
+  // Numbers each run of a handler, so that a listener can tell which changes belong together.
+  void begin_command(bool touches_keys) {
+    ++command_number_;
+    stamps.set_touching(touches_keys);
   }
-  std::chrono::seconds idle_time(const Entry& entry) const {
-    return std::chrono::seconds((stamp_ - entry.stamp()) & Entry::kStampMask);
-  }
+  uint64_t command_number() const { return command_number_; }
 
   // Not from within a report.
   void set_listening(ChangeListener& listener, bool listens) {
@@ -88,7 +110,7 @@ class Gate {
   uint64_t boxes_met() const { return boxes_met_; }
   void meet_box() { ++boxes_met_; }
 
-  // Counts the changes that commands have made. Expiry is not among them.
+  // Counts the changes that commands have made. Expiry and eviction are not among them.
   uint64_t change_count() const { return change_count_; }
 
   void report_change(size_t database, std::string_view key, Event event) {
@@ -97,6 +119,9 @@ class Gate {
     report_consequence(database, key, event);
     noted_fields_.clear();
   }
+
+  // A change to what is saved beside the keys.
+  void count_change() { ++change_count_; }
 
   void report_remark(size_t database, std::string_view key, Event event) {
     for (ChangeListener* listener : listeners_) listener->on_remark(database, key, event);
@@ -118,19 +143,32 @@ class Gate {
     for (ChangeListener* listener : listeners_) listener->on_expiry(database, entry.key());
   }
 
+  void report_eviction(size_t database, std::string_view key) {
+    ++stats.evictions;
+    for (ChangeListener* listener : listeners_) listener->on_eviction(database, key);
+  }
+
   void report_member_expiry(size_t database, std::string_view key,
                             std::span<const std::string> members, Reclaimer reclaimer) {
     stats.members_reclaimed[static_cast<size_t>(reclaimer)] += members.size();
     for (ChangeListener* listener : listeners_) listener->on_member_expiry(database, key, members);
   }
 
+  Stamps stamps;
   KeyspaceStats stats;
 
  private:
+  void choose_mode() {
+    mode_ = ignorers_ > 0   ? ExpiryMode::Ignore
+            : hiders_.any() ? ExpiryMode::Hide
+                            : ExpiryMode::Delete;
+  }
+
   WallTime now_;
-  uint32_t stamp_ = 0;
-  bool touching_ = true;
+  std::bitset<2> hiders_;
+  int ignorers_ = 0;
   ExpiryMode mode_ = ExpiryMode::Delete;
+  uint64_t command_number_ = 0;
   uint64_t boxes_met_ = 0;
   uint64_t change_count_ = 0;
   std::vector<ChangeListener*> listeners_;

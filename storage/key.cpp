@@ -36,7 +36,7 @@ inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
     entry_ = &table.reshape(*entry_, hash_, shape, kept_bytes);
   } else {
     entry_ = &table.insert(name_, hash_, shape);
-    database_->gate_.stamp(*entry_);
+    database_->gate_.stamps.on_creation(*entry_);
     database_->gate_.report_remark(database_->index_, name_, "new");
   }
   return *entry_;
@@ -101,6 +101,10 @@ void Key::set_deadline(Deadline deadline) {
   report(deadline.is_set() ? "expire" : "persist");
 }
 
+void Key::restore_use(const SavedUse& use) {
+  gate().stamps.restore(*entry_, use);
+}
+
 void Key::remove() {
   database_->forget_members(*entry_);
   database_->table_->erase(*entry_, hash_);
@@ -123,7 +127,9 @@ void Key::take_value_of(Key& source) {
 void Key::move_to(Key& target, Event from_event, Event to_event) {
   const auto old_type = target.held_type();
   if (target) target.remove();
+  const uint32_t stamp = entry_->stamp();
   target.take_value_of(*this);
+  target.entry_->set_stamp(stamp);
   report(from_event);
   target.report(to_event);
   target.report_overwriting(old_type, target.type());

@@ -14,6 +14,7 @@ namespace mayfly {
 struct Arena;
 class Database;
 class Gate;
+struct SavedUse;
 
 // A name that has been through the gate, and the live entry that it has, if any. It lasts for one
 // command. Changing a key invalidates views of its value, and other Keys of the same name.
@@ -78,6 +79,9 @@ class Key {
 
   // Makes sure that the collection is looked at again once `deadline` has passed.
   void watch_members(Deadline deadline);
+
+  // Needs a key that exists.
+  void restore_use(const SavedUse& use);
 
   // Reports the change. A collection that it has left empty takes its key with it.
   void commit(Event event, bool is_empty = false);

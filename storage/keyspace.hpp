@@ -26,6 +26,12 @@ class Keyspace final : public ExpirySource {
   Prefetcher& prefetcher() { return prefetcher_; }
   Database& drafts() { return drafts_; }  // For Draft.
 
+  void flush_all() {
+    for (Database& each : databases_) each.flush();
+    ++full_flushes_;
+  }
+  uint64_t full_flushes() const { return full_flushes_; }
+
   // The databases' indexes of keys come first, and then their indexes of members.
   size_t index_count() const override { return 2 * databases_.size(); }
   Sample sample(size_t index, size_t count) override {
@@ -49,6 +55,7 @@ class Keyspace final : public ExpirySource {
   Gate gate_;
   Prefetcher prefetcher_{arena_};
   std::vector<Database> databases_;
+  uint64_t full_flushes_ = 0;
   Gate unheard_gate_;
   Database drafts_{0, arena_, unheard_gate_, prefetcher_};
 };

@@ -136,6 +136,20 @@ Entry& Table::random_entry() const {
   }
 }
 
+void Table::sample_neighbours(size_t count, Visitor visit) const {
+  const uint64_t position = arena_.random.next();
+  const Segment& segment = segments_[segment_of(position)];
+  std::array<Entry*, 256> entries;
+  const size_t wanted = std::min({count, size_t{segment.size}, entries.size() - Bucket::kSlots});
+  size_t found = 0;
+  for (uint32_t index = segment.home(position); found < wanted; index = segment.after(index)) {
+    const Bucket& bucket = segment.buckets[index];
+    for (const unsigned slot : bucket.occupied()) entries[found++] = &bucket.entry(slot);
+  }
+  for (const Entry* entry : std::span(entries).first(found)) __builtin_prefetch(entry);
+  for (Entry* entry : std::span(entries).first(found)) visit(*entry);
+}
+
 Entry& Table::random_expiring_entry() const {
   auto [place, rank] = expires_.draw(arena_.random);
   const Bucket& bucket = bucket_at(place);

@@ -62,6 +62,9 @@ class Table final : public Disposable {
     return probe_at({id, segments_[id].after(bucket)});
   }
 
+  // Makes an empty table ready for this many entries.
+  void reserve(size_t count);
+
   // Adds an entry for a key that has none. The caller fills in the value.
   Entry& insert(std::string_view key, uint64_t hash, const Shape& shape);
 
@@ -81,6 +84,9 @@ class Table final : public Disposable {
   // Uniform draws. They need size() > 0 and expires().size() > 0.
   Entry& random_entry() const;
   Entry& random_expiring_entry() const;
+
+  // Visits about `count` entries from a random place, or fewer if its segment has no more.
+  void sample_neighbours(size_t count, Visitor visit) const;
 
   // Erases the dead entries of one segment, showing each to `visit` first. Needs
   // expires().earliest().has_passed(now).

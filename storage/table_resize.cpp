@@ -67,6 +67,14 @@ void Table::grow(uint32_t id) {
   rebuild(id, 2 * segment.bucket_count);
 }
 
+// Going by what is expected of each segment leaves the same shape that growing would.
+void Table::reserve(size_t count) {
+  for (uint32_t id = 0; id < segments_.size(); ++id) {
+    while (count >> segments_[id].depth >= slots_at(kFullPercent, segments_[id].bucket_count))
+      grow(id);
+  }
+}
+
 void Table::shrink_if_sparse(uint32_t id) {
   while (segments_[id].size < slots_at(kSparsePercent, segments_[id].bucket_count)) {
     const Segment& segment = segments_[id];

@@ -6,6 +6,7 @@ add_library(mayfly_test_support STATIC ${support_sources})
 target_include_directories(mayfly_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(mayfly_test_support PUBLIC mayfly_protocol PRIVATE PkgConfig::xxhash)
 target_compile_options(mayfly_test_support PRIVATE -O1)
+mayfly_precompile(mayfly_test_support)
 set_source_files_properties(support/server_process.cpp PROPERTIES COMPILE_DEFINITIONS
   MAYFLY_BUILT_SERVER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mayfly-server")
 set_source_files_properties(support/generated_docs.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -19,6 +20,7 @@ function(mayfly_suite folder)
   target_link_libraries(${folder}-tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   # Optimising test bodies takes far longer than running them.
   target_compile_options(${folder}-tests PRIVATE -O0)
+  mayfly_precompile(${folder}-tests <gmock/gmock.h>)
   add_test(NAME ${folder} COMMAND ${folder}-tests --gtest_brief=1)
 endfunction()
 

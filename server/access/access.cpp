@@ -24,7 +24,10 @@ bool Access::authenticate(Client& client, std::string_view name, std::string_vie
 
 bool Access::vouch_for(Client& client, std::string_view name) {
   std::shared_ptr<User> user = users_.find(name);
-  if (!user || !user->is_enabled()) return false;
+  if (!user || !user->is_enabled()) {
+    record(client, Subject::Certificate, Origin::Client, name, name);
+    return false;
+  }
   client.user = std::move(user);
   return client.authenticated = true;
 }

@@ -150,7 +150,7 @@ void genpass(Call& call) {
 }
 
 void log(const Parts& parts, Call& call) {
-  constexpr std::string_view kReasons[] = {"auth", "command", "key", "channel"};
+  constexpr std::string_view kReasons[] = {"auth", "command", "key", "channel", "tls-cert"};
   if (call.args.size() > 3) fail_subcommand(call.args[0], call.args[1]);
   std::deque<Access::Record>& records = parts.access.log;
   if (call.args.size() == 3 && is_keyword(call.args[2], "RESET")) {

@@ -169,6 +169,7 @@ std::string Selector::describe_commands() const {
 std::string Selector::describe_keys() const {
   constexpr std::string_view kPrefixes[] = {"", "%R~", "%W~", "~"};
   std::vector<std::string> rules;
+  rules.reserve(keys_.size());
   for (const auto& [glob, rights] : keys_) rules.push_back(std::string(kPrefixes[rights]) + glob);
   return all_keys_ ? "~*" : fmt::to_string(fmt::join(rules, " "));
 }

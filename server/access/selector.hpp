@@ -11,7 +11,7 @@ namespace mayfly {
 
 // What a request was refused for. A later subject means that it came nearer to being allowed.
 struct Denial {
-  enum class Subject { Login, Command, Key, Channel };
+  enum class Subject { Login, Command, Key, Channel, Certificate };
 
   Subject subject;
   size_t argument = 0;  // The index of the key or channel.

@@ -13,7 +13,7 @@ namespace {
 
 // A selector may come as several words.
 template <class Words>
-std::vector<std::string> join_selectors(const Words& words) {
+std::vector<std::string> join_selectors(const Words& words, bool is_secret) {
   std::vector<std::string> rules;
   std::string_view opener;
   for (const std::string_view word : words) {
@@ -26,7 +26,9 @@ std::vector<std::string> join_selectors(const Words& words) {
     if (word.ends_with(')')) opener = {};
   }
   if (opener.empty()) return rules;
-  throw ConfigError(fmt::format("Unmatched parenthesis in acl selector starting at '{}'.", opener));
+  throw ConfigError(
+      is_secret ? "a selector's parenthesis is not closed"
+                : fmt::format("Unmatched parenthesis in acl selector starting at '{}'.", opener));
 }
 
 }  // namespace
@@ -47,11 +49,14 @@ void Users::load(std::span<const Statement> statements) {
         throw ConfigError("a line must start with `user` and a name");
       }
       User user = new_user(statement.words.front());
-      for (const std::string& rule : join_selectors(std::span(statement.words).subspan(1))) {
+      for (const std::string& rule : join_selectors(std::span(statement.words).subspan(1), true)) {
         ++number;
         apply(user, rule);
       }
-      loaded.insert_or_assign(statement.words.front(), std::move(user));
+      number = 0;
+      if (!loaded.try_emplace(statement.words.front(), std::move(user)).second) {
+        throw ConfigError("an earlier line has the same user");
+      }
     } catch (const ConfigError& error) {
       throw ConfigError(fmt::format("{}: user: {}{}", statement.origin.text(),
                                     number > 0 ? fmt::format("rule {}: ", number) : "",
@@ -67,37 +72,45 @@ void Users::load(std::span<const Statement> statements) {
 }
 
 void Users::load_file() {
-  load(parse_statements(read_config_file(settings_.aclfile), settings_.aclfile));
+  const std::string text = read_config_file(settings_.aclfile);
+  std::vector<Statement> statements;
+  size_t number = 0;
+  for (const ConfigLine& line : split_config_lines(text)) {
+    ++number;
+    const std::vector<std::string_view> words = split_at_spaces(line.text);
+    if (words.empty() || words.front().starts_with('#')) continue;
+    statements.push_back({std::string(words.front()),
+                          {words.begin() + 1, std::find(words.begin(), words.end(), "#")},
+                          {settings_.aclfile, number}});
+  }
+  load(statements);
 }
 
 void Users::save_file() const {
   std::string text;
-  for (const std::string& line : lines()) text += line + '\n';
+  for (const auto& [name, user] : users_)
+    text += fmt::format("user {} {}\n", name, user->describe());
   replace_config_file(settings_.aclfile, text);
 }
 
+// A default user that `requirepass` alone explains is left to it, wherever that comes from.
 std::optional<std::vector<std::string>> Users::lines_for_config() const {
   if (!settings_.aclfile.empty() || !are_configured_) return std::nullopt;
-  return lines();
-}
-
-// A default user that `requirepass` alone explains is left to it, wherever that comes from.
-std::vector<std::string> Users::lines() const {
-  std::vector<std::string> result;
+  std::vector<std::string> lines;
   for (const auto& [name, user] : users_) {
     const std::string rules = user->describe();
     if (user == default_user_ && rules == stock_default().describe()) continue;
     std::vector<std::string_view> words = split_at_spaces(rules);
     words.insert(words.begin(), name);
-    result.push_back(format_statement("user", words));
+    lines.push_back(format_statement("user", words));
   }
-  return result;
+  return lines;
 }
 
 void Users::set(std::string_view name, Arguments rules) {
   const std::shared_ptr<User> known = find(name);
   User user = known ? *known : new_user(name);
-  for (const std::string& rule : join_selectors(rules)) {
+  for (const std::string& rule : join_selectors(rules, false)) {
     try {
       apply(user, rule);
     } catch (const ConfigError& error) {

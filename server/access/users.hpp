@@ -24,7 +24,7 @@ class Users {
   // unless they give it passwords of its own.
   void load(std::span<const Statement> statements);
 
-  // The same from `aclfile`, and back.
+  // The same from `aclfile`, and back. As in Redis, its words are never quoted.
   void load_file();
   void save_file() const;
 
@@ -37,6 +37,9 @@ class Users {
   // Applies rules to a user, who is made if need be. The error names the rule at fault.
   void set(std::string_view name, Arguments rules);
   bool erase(std::string_view name);
+
+  // One with every right, whom nobody can log in as.
+  std::shared_ptr<User> make_superuser() const { return std::make_shared<User>(stock_default()); }
 
   const Map& all() const { return users_; }
   std::shared_ptr<User> find(std::string_view name) const;
@@ -51,7 +54,6 @@ class Users {
   void apply(User& user, std::string_view rule) const;
   void set_password(User& user) const;
   void store(User user);
-  std::vector<std::string> lines() const;
 
   const Settings& settings_;
   const CommandTable& table_;

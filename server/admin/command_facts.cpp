@@ -9,14 +9,28 @@ namespace mayfly {
 namespace {
 
 // Each in the order of its bits or its enumeration.
-constexpr std::string_view kFlagNames[] = {
-    "write",     "readonly",          "denyoom",          "admin",
-    "pubsub",    "noscript",          "blocking",         "loading",
-    "stale",     "skip_monitor",      "skip_slowlog",     "fast",
-    "no_auth",   "no_mandatory_keys", "no_async_loading", "no_multi",
-    "allow_busy"};
+constexpr std::string_view kFlagNames[] = {"write",
+                                           "readonly",
+                                           "denyoom",
+                                           "admin",
+                                           "pubsub",
+                                           "noscript",
+                                           "blocking",
+                                           "loading",
+                                           "stale",
+                                           "skip_monitor",
+                                           "skip_slowlog",
+                                           "fast",
+                                           "no_auth",
+                                           "no_mandatory_keys",
+                                           "no_async_loading",
+                                           "no_multi",
+                                           "allow_busy",
+                                           "asking"};
 constexpr std::string_view kKeyFlagNames[] = {
-    "RO", "RW", "OW", "RM", "access", "update", "insert", "delete", "not_key", "variable_flags"};
+    "RO",        "RW",     "OW",     "RM",      "access",
+    "update",    "insert", "delete", "not_key", "variable_flags",
+    "incomplete"};
 constexpr std::string_view kGroupNames[] = {"generic",     "string",     "list",   "set",
                                             "sorted-set",  "hash",       "stream", "bitmap",
                                             "hyperloglog", "geo",        "pubsub", "transactions",
@@ -91,7 +105,7 @@ void reply_key_spec(ReplyWriter& reply, const KeySpec& spec) {
     begin_step(reply, "find_keys", "range", 3);
     reply.field("lastkey", spec.last);
     reply.field("keystep", spec.step);
-    reply.field("limit", has_keyword && spec.last < 0 ? 2 : 0);
+    reply.field("limit", has_keyword && spec.last < 0 && spec.finder == nullptr ? 2 : 0);
   }
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 void ping(Call& call) {
   if (call.args.size() > 2) fail_arity(call.command.name);
-  if (call.client.is_subscribed() && !call.reply.is_resp3()) {
+  if (call.client.is_subscribed() && !call.client.reply.is_resp3()) {
     call.reply.array(2);
     return call.reply.bulks("pong", call.args.size() == 2 ? call.args[1] : "");
   }

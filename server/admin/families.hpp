@@ -15,10 +15,14 @@
 namespace mayfly {
 
 class Access;
+class Dispatcher;
 class LatencyMonitor;
 class Monitors;
+class Persistence;
 class PubSub;
 class Scripts;
+class Shutdown;
+class Snapshots;
 class Tracking;
 class Watches;
 
@@ -56,9 +60,21 @@ struct InfoParts {
   const Cron& cron;
   const MemoryKeeper& memory;
   const Scripts& scripts;
+  const Effects& effects;
+  const Snapshots& snapshots;
+  const Persistence& persistence;
   const ServerStats& stats;
   std::string run_id;
   SteadyTime started_at;
+};
+
+struct ProcessParts {
+  Clock& clock;
+  Cron& cron;
+  const Dispatcher& dispatcher;
+  const Snapshots& snapshots;
+  Persistence& persistence;
+  Shutdown& shutdown;
 };
 
 void add_client_commands(CommandTable& table, const ClientParts& parts);
@@ -69,7 +85,7 @@ void add_info_command(CommandTable& table, const InfoParts& parts);
 void add_latency_commands(CommandTable& table, LatencyMonitor& latency, Monitors& monitors);
 void add_memory_commands(CommandTable& table, MemoryKeeper& memory, Clients& clients,
                          const Host& host);
-void add_process_commands(CommandTable& table, Clock& clock, Host& host, Cron& cron);
+void add_process_commands(CommandTable& table, const ProcessParts& parts);
 void add_slowlog_commands(CommandTable& table, Slowlog& slowlog);
 void add_standalone_commands(CommandTable& table);
 

@@ -6,9 +6,11 @@
 
 #include "conf/version.hpp"
 #include "server/admin/families.hpp"
+#include "server/admin/info_text.hpp"
 #include "server/admin/memory_report.hpp"
 #include "server/commands/arguments.hpp"
 #include "server/dispatch/call.hpp"
+#include "server/persistence/persistence_info.hpp"
 #include "server/pubsub/pubsub.hpp"
 #include "server/pubsub/tracking.hpp"
 #include "server/scripting/scripts.hpp"
@@ -18,38 +20,6 @@ namespace mayfly {
 namespace {
 
 using std::chrono::floor;
-
-class InfoText {
- public:
-  void begin_section(std::string_view title) {
-    text_ += fmt::format("{}# {}\r\n", text_.empty() ? "" : "\r\n", title);
-  }
-
-  // A value stays on its line, whatever is in it.
-  void add(std::string_view name, std::string_view value) {
-    (text_ += name) += ':';
-    for (const char c : value) text_ += c == '\r' || c == '\n' ? ' ' : c;
-    text_ += "\r\n";
-  }
-  void add(std::string_view name, std::integral auto value) { add(name, fmt::to_string(value)); }
-  void add(std::string_view name, double value) { add(name, fmt::format("{:.2f}", value)); }
-
-  // As a number, and again in a unit for people.
-  void add_size(std::string_view name, size_t bytes) {
-    constexpr std::string_view kUnits = "BKMGTP";
-    auto scaled = static_cast<double>(bytes);
-    size_t unit = 0;
-    for (; scaled >= 1024 && unit + 1 < kUnits.size(); ++unit) scaled /= 1024;
-    add(name, bytes);
-    add(fmt::format("{}_human", name),
-        fmt::format("{:.{}f}{}", scaled, unit == 0 ? 0 : 2, kUnits[unit]));
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
 
 void write_server(const InfoParts& parts, InfoText& info) {
   const Settings& settings = parts.configuration.settings();
@@ -122,10 +92,11 @@ void write_memory(const InfoParts& parts, InfoText& info) {
   info.add("used_memory_dataset_perc", fmt::format("{:.2f}%", report.dataset_percent()));
   info.add_size("total_system_memory", parts.host.usage().system_memory_bytes);
   write_script_memory(parts.scripts.usage(), info);
-  info.add_size("maxmemory", 0);
+  info.add_size("maxmemory", parts.configuration.settings().maxmemory);
   info.add("maxmemory_policy", parts.configuration.get({&policy, 1}).front().value);
   info.add("mem_fragmentation_ratio", report.fragmentation_ratio());
   info.add("mem_fragmentation_bytes", report.fragmentation_bytes());
+  info.add("mem_not_counted_for_evict", parts.effects.backlog_bytes());
   info.add("mem_clients_normal", report.clients);
   info.add("mem_allocator", "mimalloc");
   info.add("active_defrag_running", int{parts.memory.compactor().is_running()});
@@ -135,13 +106,9 @@ void write_memory(const InfoParts& parts, InfoText& info) {
   info.add("compaction_passes", parts.memory.compactor().passes());
 }
 
-// Clients wait for loading:0 before they send anything else.
 void write_persistence(const InfoParts& parts, InfoText& info) {
-  info.add("loading", 0);
-  info.add("rdb_changes_since_last_save", parts.keyspace.gate().change_count());
-  info.add("rdb_bgsave_in_progress", 0);
-  info.add("aof_enabled", 0);
-  info.add("aof_rewrite_in_progress", 0);
+  describe_persistence(parts.persistence, parts.snapshots, parts.configuration.settings(),
+                       parts.clock, info);
 }
 
 void write_expiry_stats(const InfoParts& parts, InfoText& info) {
@@ -179,13 +146,16 @@ void write_stats(const InfoParts& parts, InfoText& info) {
   info.add("instantaneous_output_kbps", stats.output_rate.per_second() / 1024);
   info.add("rejected_connections", stats.connections_rejected);
   write_expiry_stats(parts, info);
-  info.add("evicted_keys", 0);
+  info.add("evicted_keys", parts.keyspace.gate().stats.evictions);
+  info.add("evicted_clients", stats.clients_evicted);
   info.add("evicted_scripts", parts.scripts.usage().evicted_scripts);
   info.add("keyspace_hits", parts.keyspace.gate().stats.hits);
   info.add("keyspace_misses", parts.keyspace.gate().stats.misses);
   info.add("pubsub_channels", parts.pubsub.topic_count(Topic::Channel));
   info.add("pubsub_patterns", parts.pubsub.topic_count(Topic::Pattern));
   info.add("pubsubshard_channels", parts.pubsub.topic_count(Topic::ShardChannel));
+  info.add("latest_fork_usec", parts.snapshots.last_fork_time() / std::chrono::microseconds(1));
+  info.add("total_forks", parts.snapshots.fork_count());
   info.add("tracking_total_keys", parts.tracking.key_count());
   info.add("tracking_total_prefixes", parts.tracking.prefix_count());
   info.add("total_error_replies", stats.error_replies);
@@ -193,11 +163,12 @@ void write_stats(const InfoParts& parts, InfoText& info) {
   info.add("total_writes_processed", stats.writes);
   info.add("client_query_buffer_limit_disconnections", stats.query_buffer_disconnections);
   info.add("client_output_buffer_limit_disconnections", stats.output_buffer_disconnections);
-  const auto [logins, commands, keys, channels] = stats.access_denials;
+  const auto [logins, commands, keys, channels, certificates] = stats.access_denials;
   info.add("acl_access_denied_auth", logins);
   info.add("acl_access_denied_cmd", commands);
   info.add("acl_access_denied_key", keys);
   info.add("acl_access_denied_channel", channels);
+  info.add("acl_access_denied_tls_cert", certificates);
 }
 
 void write_replication(const InfoParts& /*parts*/, InfoText& info) {

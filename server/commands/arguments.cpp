@@ -10,13 +10,6 @@ int64_t to_integer_between(std::string_view text, int64_t low, int64_t high,
   fail("ERR value is out of range, value must between {} and {}", low, high);
 }
 
-int64_t to_pick_count(std::string_view text) {
-  constexpr int64_t kMaxDraws = 10'000'000;
-  const int64_t count = to_integer_between(text, -INT64_MAX, INT64_MAX);
-  if (count < -kMaxDraws) fail("ERR value is out of range");
-  return count;
-}
-
 long double to_long_double(std::string_view text, std::string_view error) {
   const auto value = parse_long_double(text);
   if (!value) fail("{}", error);

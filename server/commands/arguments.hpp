@@ -33,10 +33,6 @@ inline double to_double(std::string_view text, std::string_view error = kNotAFlo
   return *value;
 }
 
-// The count of SRANDMEMBER and its relatives. A negative one is limited, since nothing else bounds
-// the reply.
-int64_t to_pick_count(std::string_view text);
-
 // Whether `word` is `keyword`, which is in upper case, in any letter case.
 inline bool is_keyword(std::string_view word, std::string_view keyword) {
   if (word.size() != keyword.size()) return false;

@@ -17,28 +17,22 @@ void dbsize(Call& call) {
 void swapdb(Call& call) {
   const int64_t first = to_database_index(call.args[1], "ERR invalid first DB index");
   const int64_t second = to_database_index(call.args[2], "ERR invalid second DB index");
-  database_at(call, first).swap_contents(database_at(call, second));
+  Database& database = database_at(call, first);
+  if (first != second) database.swap_contents(database_at(call, second));
   call.reply.ok();
 }
 
 // The keys are gone at once either way. Only SYNC waits for their memory to be freed.
-void flush(Call& call, std::span<Database> databases) {
+template <bool All>
+void flush(Call& call) {
   Options options(call.args, 1);
   const bool waits = options.take("SYNC");
   if (!waits) options.take("ASYNC");
   options.expect_done();
 
-  for (Database& database : databases) database.flush();
+  All ? call.keyspace.flush_all() : call.database.flush();
   if (waits) call.keyspace.arena().trash.release_all();
   call.reply.ok();
-}
-
-void flushdb(Call& call) {
-  flush(call, {&call.database, 1});
-}
-
-void flushall(Call& call) {
-  flush(call, call.keyspace.databases());
 }
 
 }  // namespace
@@ -61,10 +55,10 @@ void add_database_commands(CommandTable& table) {
      .summary = "Exchanges the contents of two databases.", .handler = swapdb},
     {.name = "flushdb", .arity = -1, .flags = kWrite, .categories = kDestructive,
      .tips = kOnAllShards, .since = "1.0.0", .syntax = "[<ASYNC | SYNC>]",
-     .summary = "Deletes every key of the database.", .handler = flushdb},
+     .summary = "Deletes every key of the database.", .handler = flush<false>},
     {.name = "flushall", .arity = -1, .flags = kWrite, .categories = kDestructive,
      .tips = kOnAllShards, .since = "1.0.0", .syntax = "[<ASYNC | SYNC>]",
-     .summary = "Deletes every key of every database.", .handler = flushall},
+     .summary = "Deletes every key of every database.", .handler = flush<true>},
   });
   // clang-format on
 }

@@ -27,7 +27,7 @@ void exists(Call& call) {
 }
 
 void touch(Call& call) {
-  call.gate().set_touching(true);  // Even for a client that has asked for NO-TOUCH.
+  call.gate().stamps.set_touching(true);  // Even for a client that has asked for NO-TOUCH.
   reply_count(call, [&](std::string_view name) { return call.database.read(name); });
 }
 

@@ -18,18 +18,29 @@ void encoding(Call& call, const Entry& entry) {
   call.reply.bulk(encoding_of(entry));
 }
 
+constexpr std::string_view kPolicyChangeNote =
+    "Please note that when switching between policies at runtime LRU and LFU data will take some "
+    "time to adjust.";
+
 void idletime(Call& call, const Entry& entry) {
-  call.reply.integer(call.gate().idle_time(entry).count());
+  const Stamps& stamps = call.gate().stamps;
+  if (stamps.counts_uses()) {
+    fail("ERR An LFU maxmemory policy is selected, idle time not tracked. {}", kPolicyChangeNote);
+  }
+  call.reply.integer(stamps.idle_time(entry).count());
 }
 
 void refcount(Call& call, const Entry& /*entry*/) {
   call.reply.integer(1);  // Keys never share a value.
 }
 
-void freq(Call& /*call*/, const Entry& /*entry*/) {
-  fail(
-      "ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that "
-      "when switching between policies at runtime LRU and LFU data will take some time to adjust.");
+void freq(Call& call, const Entry& entry) {
+  const Stamps& stamps = call.gate().stamps;
+  if (!stamps.counts_uses()) {
+    fail("ERR An LFU maxmemory policy is not selected, access frequency not tracked. {}",
+         kPolicyChangeNote);
+  }
+  call.reply.integer(stamps.frequency(entry));
 }
 
 template <void Describe(Call&, const Entry&)>

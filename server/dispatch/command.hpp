@@ -34,6 +34,7 @@ inline constexpr CommandFlags kNoMandatoryKeys = 1 << 13;
 inline constexpr CommandFlags kNoAsyncLoading = 1 << 14;
 inline constexpr CommandFlags kNoMulti = 1 << 15;
 inline constexpr CommandFlags kAllowBusy = 1 << 16;
+inline constexpr CommandFlags kAsking = 1 << 17;
 
 // Mayfly's own. A command is brief if its time follows the size of its request, its reply and the
 // values that it meets, so that it need not be timed while those are small. kFast implies that.
@@ -118,6 +119,9 @@ struct CommandRow {
   // specifications in order, unless "name:key@2" says otherwise.
   std::string_view syntax;
   std::string_view summary;
+
+  // For a call of a script: the flags that follow from those which the script declares.
+  std::function<CommandFlags(CommandFlags, Arguments)> flags_for;
 
   // A command with subcommands needs one only if it can be called without them.
   Handler handler;

@@ -112,6 +112,15 @@ Command* CommandTable::find_top_level(std::string_view name) const {
   }
 }
 
+Command* CommandTable::resolve_recorded(Arguments arguments) const {
+  Command* const called = resolve(arguments);
+  if (called != nullptr && called->top_level().called == called->top_level().name) return called;
+  Command* const named = find(arguments[0]);
+  if (named == nullptr) return called;
+  const bool has_subcommand = !named->subcommands.empty() && arguments.size() > 1;
+  return has_subcommand ? find_subcommand(*named, arguments[1]) : named;
+}
+
 Command* CommandTable::find_subcommand(const Command& parent, std::string_view name) {
   for (Command* subcommand : parent.subcommands) {
     if (equals_ignoring_case(name, subcommand->own_name())) return subcommand;

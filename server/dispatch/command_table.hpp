@@ -36,6 +36,9 @@ class CommandTable {
     return find_subcommand(*command, arguments[1]);
   }
 
+  // The same for a log or a primary, which may call a renamed command by either name.
+  Command* resolve_recorded(Arguments arguments) const;
+
   Command* find_top_level(std::string_view name) const;
 
  private:

@@ -14,6 +14,13 @@ namespace {
 
 constexpr size_t kMaxErrorCodes = 128;
 
+// What a log or a primary sends besides writes. Before 7.0, Redis sent scripts too.
+bool is_framing(const Command& command) {
+  constexpr std::string_view kNames[] = {"multi",    "exec",        "select",      "ping",
+                                         "replconf", "script|load", "script|flush"};
+  return std::ranges::count(kNames, command.name) > 0;
+}
+
 // Keeps pushes out of the middle of a client's reply.
 class Running {
  public:
@@ -51,20 +58,22 @@ inline void Dispatcher::run_handler(Client& client, Command& command, Arguments 
                                     ReplyWriter& reply) {
   Keyspace& keyspace = parts_.keyspace;
   const uint64_t changes_before = keyspace.gate().change_count();
-  keyspace.gate().set_touching(!client.no_touch);
+  keyspace.gate().begin_command(!client.no_touch);
   Call call(command, arguments, client, reply, keyspace, keyspace.database(client.database),
-            parts_.settings, parts_.effects, parts_.blocked, parts_.timekeeper.is_held());
+            parts_.settings, parts_.effects, parts_.blocked,
+            parts_.timekeeper.is_held() || client.role != Client::Role::Normal);
   try {
     command.handler(call);
   } catch (const CommandError& error) {
     ++command.stats.failed_calls;
     reply_error(reply, error.what());
   }
-  if (parts_.effects.is_enabled() && command.has(kWrite) && !call.has_own_effects() &&
-      keyspace.gate().change_count() != changes_before) {
+  if (!parts_.effects.is_enabled() || keyspace.gate().change_count() == changes_before) return;
+  if (command.has(kWrite) && !call.has_own_effects()) {
     const Command& top = command.top_level();
     call.effect(top.called == top.name ? arguments[0] : top.name, arguments.subspan(1));
   }
+  client.written_through = parts_.effects.position();
 }
 
 inline void Dispatcher::run(Client& client, Command& command, Arguments arguments, size_t size,
@@ -82,7 +91,8 @@ inline bool Dispatcher::is_plain(const Client& client, const Command* command,
   return command != nullptr && command->accepts(arguments.size()) && client.authenticated &&
          client.user->is_unrestricted() && !client.transaction.is_open() &&
          !client.is_subscribed() && !client.is_tracking && client.replies == Client::Replies::On &&
-         !parts_.pause.is_on() && parts_.monitors.empty() && !is_busy();
+         !parts_.pause.is_on() && parts_.monitors.empty() && !is_busy() &&
+         !parts_.admission.is_concerned_with(*command);
 }
 
 bool Dispatcher::dispatch(Client& client, Command* command, Arguments arguments, size_t size) {
@@ -98,7 +108,12 @@ bool Dispatcher::dispatch(Client& client, Command* command, Arguments arguments,
 [[gnu::noinline]] bool Dispatcher::dispatch_with_care(Client& client, Command* command,
                                                       Arguments arguments, size_t size) {
   std::optional<std::string> reason = refusal(client, command, arguments);
-  if (!reason && parts_.pause.is_on() && parts_.pause.hold(client, *command)) return false;
+  if (!reason) {
+    const Demands demands(client, *command, arguments);
+    reason = refusal_by_state(demands);
+    const bool may_pause = parts_.pause.is_on() && client.role == Client::Role::Normal;
+    if (!reason && may_pause && parts_.pause.hold(client, demands.of_any)) return false;
+  }
 
   ReplyWriter& reply = writer_for(client);
   if (client.replies == Client::Replies::SkipNext) client.replies = Client::Replies::On;
@@ -109,8 +124,8 @@ bool Dispatcher::dispatch(Client& client, Command* command, Arguments arguments,
     reply.queued();
   } else {
     run_observed(client, *command, arguments, size, reply, Origin::Client);
-    if (client.is_tracking) parts_.tracking.after_request(client, *command);
   }
+  if (client.is_tracking && command != nullptr) parts_.tracking.after_request(client, *command);
   return true;
 }
 
@@ -133,7 +148,17 @@ std::optional<std::string> Dispatcher::refusal(const Client& client, const Comma
         "allowed in this context",
         command->name);
   }
-  if (is_busy() && !command->has(kAllowBusy)) return std::string(busy_error_);
+  if ((client.is_monitor || client.role == Client::Role::Replica) &&
+      command->has(kReadOnly | kWrite | kMayWrite)) {
+    return "ERR Replica can't interact with the keyspace";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Dispatcher::refusal_by_state(const Demands& demands) {
+  if (is_busy() && (demands.of_all & allowed_while_busy_) == 0) return std::string(busy_error_);
+  if (const auto reason = parts_.admission.refusal(demands, !is_busy()))
+    return std::string(*reason);
   return std::nullopt;
 }
 
@@ -171,8 +196,24 @@ void Dispatcher::run_nested(Client& client, Command& command, Arguments argument
   run_observed(client, command, arguments, 0, reply, origin);
 }
 
-void Dispatcher::serve_while_busy(std::string_view busy_error) {
+std::optional<std::string> Dispatcher::replay(Client& client, Command* command,
+                                              Arguments arguments) {
+  if (command == nullptr) return describe_unknown(parts_.commands, arguments);
+  if (!command->accepts(arguments.size())) return arity_message(command->name);
+  if (!command->has(kWrite | kMayWrite) && !is_framing(*command)) return "ERR it is no write";
+  if (client.transaction.is_open() && !command->has(kNotQueued)) {
+    client.transaction.add(*command, arguments);
+    return std::nullopt;
+  }
+  client.last_command = command;
+  first_discarded_error_.reset();
+  run_observed(client, *command, arguments, 0, discarded_replies_, Origin::Client);
+  return first_discarded_error_;
+}
+
+void Dispatcher::serve_while_busy(std::string_view busy_error, CommandFlags allowed) {
   busy_error_ = busy_error;
+  allowed_while_busy_ = allowed;
   parts_.host.serve_others();
   busy_error_ = {};
 }
@@ -188,12 +229,14 @@ void Dispatcher::retry_blocked() {
       return reply_error(writer_for(client), "NOPERM " + *reason);
     }
     run_handler(client, command, arguments, writer_for(client));
+    if (client.is_tracking) parts_.tracking.after_command(client, command, arguments);
   });
   parts_.timekeeper.read_clock();
 }
 
 void Dispatcher::reply_error(ReplyWriter& reply, std::string_view message) {
   reply.error(message);
+  if (&reply == &discarded_replies_ && !first_discarded_error_) first_discarded_error_ = message;
   ++parts_.stats.error_replies;
   auto& counts = parts_.stats.errors_by_code;
   const std::string_view code = message.substr(0, message.find(' '));

@@ -7,6 +7,7 @@
 #include "conf/settings.hpp"
 #include "server/access/access.hpp"
 #include "server/clients.hpp"
+#include "server/dispatch/admission.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/command_table.hpp"
 #include "server/dispatch/origin.hpp"
@@ -35,6 +36,7 @@ class Dispatcher {
     BlockedClients& blocked;
     Pause& pause;
     Access& access;
+    Admission& admission;
     Tracking& tracking;
     Watches& watches;
     Monitors& monitors;
@@ -69,6 +71,9 @@ class Dispatcher {
   void run_nested(Client& client, Command& command, Arguments arguments, ReplyWriter& reply,
                   Origin origin);
 
+  // Runs or queues a command of a log or a primary, and returns the error if it fails.
+  std::optional<std::string> replay(Client& client, Command* command, Arguments arguments);
+
   // Why the client's user may not run a command, if so.
   std::optional<std::string> denial(const Client& client, const Command& command,
                                     Arguments arguments, Origin origin) {
@@ -76,10 +81,11 @@ class Dispatcher {
     return parts_.access.deny(client, command, arguments, origin);
   }
 
-  // For a script that runs long: serves the other clients for a moment, and refuses nearly all of
-  // their commands with this error.
-  void serve_while_busy(std::string_view busy_error);
+  // For a script or a load that takes long: serves the other clients for a moment, and refuses with
+  // this error their commands that lack the flag.
+  void serve_while_busy(std::string_view busy_error, CommandFlags allowed);
   bool is_busy() const { return !busy_error_.empty(); }
+  std::string_view busy_error() const { return busy_error_; }
 
   // Runs again the commands of blocked clients whose keys have changed. It is due after anything
   // that may change a key.
@@ -97,6 +103,7 @@ class Dispatcher {
   bool dispatch_with_care(Client& client, Command* command, Arguments arguments, size_t size);
   std::optional<std::string> refusal(const Client& client, const Command* command,
                                      Arguments arguments);
+  std::optional<std::string> refusal_by_state(const Demands& demands);
   void refuse(Client& client, Command* command, ReplyWriter& reply, std::string reason);
   ReplyWriter& writer_for(Client& client);
   void run_observed(Client& client, Command& command, Arguments arguments, size_t size,
@@ -107,6 +114,8 @@ class Dispatcher {
 
   Parts parts_;
   std::string_view busy_error_;
+  CommandFlags allowed_while_busy_ = 0;
+  std::optional<std::string> first_discarded_error_;
   ReplyWriter discarded_replies_;  // Its limit is 0, so it keeps nothing.
 };
 

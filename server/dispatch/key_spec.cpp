@@ -7,7 +7,8 @@ namespace mayfly {
 
 KeySpec::Positions KeySpec::search(Arguments arguments) const {
   const size_t size = arguments.size();
-  if (kind == Kind::Unknown) return finder != nullptr ? finder(arguments) : Positions{};
+  if (finder != nullptr) return finder(arguments);
+  if (kind == Kind::Unknown) return {};
 
   size_t begin = first + 1;
   if (begin >= size) return {};

@@ -19,6 +19,7 @@ inline constexpr KeyFlags kInsert = 1 << 6;
 inline constexpr KeyFlags kDelete = 1 << 7;
 inline constexpr KeyFlags kNotKey = 1 << 8;  // A shard channel, which clusters route like a key.
 inline constexpr KeyFlags kVariableFlags = 1 << 9;
+inline constexpr KeyFlags kIncomplete = 1 << 10;  // Clients cannot be sure to find them all.
 
 // Where some of a command's keys are.
 struct KeySpec {
@@ -43,14 +44,14 @@ struct KeySpec {
   int last = 0;
   int step = 1;
   std::string_view keyword;
-  Positions (*finder)(Arguments arguments) = nullptr;
+  Positions (*finder)(Arguments arguments) = nullptr;  // If given, it has the last word.
 
   // With kVariableFlags: the flags that one request has need of.
   KeyFlags (*flags_for)(Arguments arguments) = nullptr;
 
   // Nothing, if the arguments do not hold the keys that they announce.
   Positions locate(Arguments arguments) const {
-    if (kind != Kind::Range) return search(arguments);
+    if (kind != Kind::Range || finder != nullptr) return search(arguments);
     const size_t end = (last < 0 ? arguments.size() : first) + last + 1;
     return end > arguments.size() ? Positions{} : Positions{static_cast<size_t>(first), end};
   }

@@ -25,9 +25,6 @@ constexpr Omission kOmissions[] = {
     {"idempotent stream producers", " xcfgset xidmprecord "},
     {"Redis's self-tests", " pfdebug pfselftest "},
     {"LOLWUT", " lolwut "},
-    {"persistence",
-     " bgrewriteaof bgsave dump function|dump function|restore lastsave migrate restore"
-     " restore-asking save "},
     {"replication", " failover psync replconf replicaof role slaveof sync wait waitaof "},
 };
 

@@ -70,7 +70,11 @@ void Connection::resume() {
 
 void Connection::send() {
   if (client_ == nullptr || is_in_command()) return;
-  if (client_->state() != Client::State::Closed && has_output() && !awaiting_room_) write();
+  if (client_->reply.buffer().overflowed())
+    parts_.clients.enforce_limits(*client_, parts_.clock.steady());
+  const bool may_write =
+      client_->state() != Client::State::Closed && !parts_.clients.is_held(*client_);
+  if (may_write && has_output() && !awaiting_room_) write();
   if (client_->state() == Client::State::Closed) return close();
 
   // A client that has shut down its side still gets the replies to all that it sent.

@@ -1,5 +1,5 @@
 // One turn of the loop: read the ready connections and run their requests; do a slice of background
-// work; send each client's replies in one call; start the next reads.
+// work; write the log; send each client's replies in one call; start the next reads.
 #include "server/net/reactor.hpp"
 
 #include <csignal>
@@ -17,7 +17,8 @@ namespace mayfly {
 class Reactor::Loop {
  public:
   Loop(Engine& engine, const Settings& settings, const Clock& clock)
-      : cron_(engine.cron),
+      : engine_(engine),
+        cron_(engine.cron),
         dispatcher_(engine.dispatcher),
         settings_(settings),
         parts_{clock, engine.clients, engine, engine.stats, agenda_},
@@ -32,13 +33,10 @@ class Reactor::Loop {
     listeners_.open_unix();
     if (listeners_.empty())
       throw ConfigError("nowhere to listen: set 'port', 'tls-port' or 'unixsocket'");
+    await_signal();
   }
 
   void run() {
-    signals_.async_wait([this](const asio::error_code& /*error*/, int signal) {
-      spdlog::warn("Received {}, shutting down", signal == SIGINT ? "SIGINT" : "SIGTERM");
-      stop();
-    });
     schedule_tick(parts_.clock.steady());
     while (!stopping_) {
       if (agenda_.empty() && !cron_.has_work()) context_.run_one();
@@ -46,6 +44,7 @@ class Reactor::Loop {
       resume_all();
       if (cron_.has_work()) cron_.run_slice();
       dispatcher_.serve_blocked();
+      engine_.maintain();
       flush();
     }
   }
@@ -55,6 +54,7 @@ class Reactor::Loop {
   bool serve_others() {
     context_.poll();
     resume_all();
+    engine_.shutdown.poll();
     flush();
     return !stopping_;
   }
@@ -74,6 +74,15 @@ class Reactor::Loop {
  private:
   static constexpr size_t kAnticipatedClients = 64;
 
+  void await_signal() {
+    signals_.async_wait([this](const asio::error_code& /*error*/, int signal) {
+      spdlog::warn("Received {}, shutting down", signal == SIGINT ? "SIGINT" : "SIGTERM");
+      engine_.shutdown.on_signal(signal == SIGINT ? settings_.shutdown_on_sigint
+                                                  : settings_.shutdown_on_sigterm);
+      await_signal();
+    });
+  }
+
   void resume_all() {
     for (size_t i = 0; i < agenda_.size(); ++i) {  // A command may put more on the agenda.
       if (i % kAnticipatedClients == 0) anticipate(i);
@@ -82,7 +91,8 @@ class Reactor::Loop {
   }
 
   void flush() {
-    if (const auto time = cron_.next_alarm()) set_alarm(*time);
+    engine_.commit();
+    if (const auto time = engine_.next_alarm()) set_alarm(*time);
     current_.swap(agenda_);
     for (Connection* connection : current_) connection->send();
     for (Connection* connection : current_) {
@@ -123,6 +133,7 @@ class Reactor::Loop {
     });
   }
 
+  Engine& engine_;
   Cron& cron_;
   Dispatcher& dispatcher_;
   const Settings& settings_;

@@ -16,7 +16,7 @@ class Reactor {
 
   void listen();
 
-  // Returns after stop(), SIGTERM or SIGINT.
+  // Returns after stop().
   void run();
   void stop();
 

@@ -15,6 +15,7 @@
 
 #include "conf/version.hpp"
 #include "protocol/words.hpp"
+#include "server/net/conversation.hpp"
 #include "server/process/heap.hpp"
 #include "server/process/logging.hpp"
 
@@ -57,33 +58,27 @@ std::chrono::microseconds to_duration(const timeval& time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
 }
 
-// Exists for as long as the server runs.
-class PidFile {
- public:
-  explicit PidFile(const std::string& path) {
-    if (path.empty()) return;
-    if (std::ofstream(path) << getpid() << std::endl) {
-      path_ = fs::absolute(path);
-    } else {
-      spdlog::warn("Cannot write the pid file {}: {}", quote(path), std::strerror(errno));
-    }
-  }
-  PidFile(const PidFile&) = delete;
-  PidFile& operator=(const PidFile&) = delete;
-  ~PidFile() {
-    if (!path_.empty()) unlink(path_.c_str());
-  }
-
- private:
-  fs::path path_;
-};
-
 }  // namespace
+
+PidFile::PidFile(const std::string& path) {
+  if (path.empty()) return;
+  if (std::ofstream(path) << getpid() << std::endl) {
+    path_ = fs::absolute(path);
+  } else {
+    spdlog::warn("Cannot write the pid file {}: {}", quote(path), std::strerror(errno));
+  }
+}
+
+PidFile::~PidFile() {
+  if (!path_.empty()) unlink(path_.c_str());
+}
 
 void prepare_process(Configuration& configuration) {
   const Settings& settings = configuration.settings();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGHUP, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // If it is inherited as ignored, no child's status can be had.
   enter_directory(settings.dir);
   start_logging(settings);
   spdlog::info("Mayfly {} is starting", mayfly_version());
@@ -103,6 +98,11 @@ void rehearse(Configuration& configuration) {
   const Process unstarted(configuration);
 }
 
+void inspect_data(Configuration& configuration) {
+  enter_directory(configuration.settings().dir);
+  fmt::print("{}", Process(configuration).check_data());
+}
+
 Process::Process(Configuration& configuration)
     : settings_(configuration.settings()),
       engine_(configuration, clock_, *this, random_seeds()),
@@ -111,8 +111,10 @@ Process::Process(Configuration& configuration)
 // Detaching comes last, so that whoever started the server hears of a failure to start.
 void Process::run() {
   reactor_.listen();
+  engine_.persistence.start();
+  for (Command& command : engine_.commands.all()) command.stats = {};  // The log's do not count.
   if (settings_.daemonize && daemon(1, 0) != 0) throw_errno("detach from the terminal");
-  const PidFile pid_file(settings_.pidfile);
+  pid_file_.emplace(settings_.pidfile);
   spdlog::info("Ready to accept connections");
   reactor_.run();
   spdlog::info("Mayfly has stopped");
@@ -158,11 +160,24 @@ void Process::apply_settings(const Settings& previous) {
   reactor_.apply_settings(previous);
 }
 
-// A script that never ends cannot be waited for, or unwound safely.
+std::unique_ptr<Job> Process::start_thread(std::function<void()> work) {
+  return threads_.start(std::move(work));
+}
+
+std::unique_ptr<Job> Process::start_child(const std::function<void()>& work) {
+  return fork_child(work);
+}
+
+std::unique_ptr<Conversation> Process::converse(const std::string& host, const std::string& port,
+                                                std::chrono::milliseconds patience) {
+  return open_conversation(host, port, patience);
+}
+
+// A script that never ends cannot be waited for, or unwound safely, and a load need not be.
 void Process::serve_others() {
   if (reactor_.serve_others()) return;
-  spdlog::warn("Mayfly has stopped in the middle of a script");
-  if (!settings_.pidfile.empty()) unlink(settings_.pidfile.c_str());
+  spdlog::warn("Mayfly has stopped in the middle of a script or a load");
+  pid_file_.reset();
   std::quick_exit(EXIT_SUCCESS);
 }
 

@@ -8,10 +8,11 @@ namespace {
 // The letter of an event's class. Those of a type mostly start with it.
 char class_of(Event event) {
   constexpr std::pair<std::string_view, char> kByPrefix[] = {
-      {"set", '$'},    {"incr", '$'}, {"append", '$'},      {"pfadd", '$'},       {"expired", 'x'},
-      {"expire", 'g'}, {"del", 'g'},  {"persist", 'g'},     {"rename", 'g'},      {"move", 'g'},
-      {"copy", 'g'},   {"new", 'n'},  {"keymiss", 'm'},     {"rp", 'l'},          {"sort", 'l'},
-      {"geo", 'z'},    {"x", 't'},    {"overwritten", 'o'}, {"type_changed", 'c'}};
+      {"set", '$'},     {"incr", '$'},    {"append", '$'},      {"pfadd", '$'},
+      {"expired", 'x'}, {"expire", 'g'},  {"del", 'g'},         {"persist", 'g'},
+      {"rename", 'g'},  {"move", 'g'},    {"copy", 'g'},        {"new", 'n'},
+      {"keymiss", 'm'}, {"rp", 'l'},      {"sort", 'l'},        {"geo", 'z'},
+      {"x", 't'},       {"restore", 'g'}, {"overwritten", 'o'}, {"type_changed", 'c'}};
   for (const auto& [prefix, letter] : kByPrefix) {
     if (event.starts_with(prefix)) return letter;
   }

@@ -5,13 +5,8 @@
 
 namespace mayfly {
 
-Tracking::Tracking(const Settings& settings, Keyspace& keyspace, Clients& clients,
-                   const ServerStats& stats)
-    : settings_(settings),
-      gate_(keyspace.gate()),
-      clients_(clients),
-      stats_(stats),
-      readers_(keyspace.arena()) {
+Tracking::Tracking(const Settings& settings, Keyspace& keyspace, Clients& clients)
+    : settings_(settings), gate_(keyspace.gate()), clients_(clients), readers_(keyspace.arena()) {
   clients.on_reset([this](Client& client) { stop(client); });
 }
 
@@ -85,8 +80,8 @@ void Tracking::on_replacement(size_t /*database*/) {
 
 // A command may report several changes to one key, or to all, and one message does for them.
 bool Tracking::is_repeat(std::optional<std::string_view> key) {
-  if (last_told_at_ == stats_.commands_processed && last_told_ == key) return true;
-  last_told_at_ = stats_.commands_processed;
+  if (last_told_at_ == gate_.command_number() && last_told_ == key) return true;
+  last_told_at_ = gate_.command_number();
   last_told_ = key;
   return false;
 }

@@ -30,8 +30,7 @@ class Tracking final : private ChangeListener {
     std::set<std::string, std::less<>> prefixes;
   };
 
-  Tracking(const Settings& settings, Keyspace& keyspace, Clients& clients,
-           const ServerStats& stats);
+  Tracking(const Settings& settings, Keyspace& keyspace, Clients& clients);
 
   // Its prefixes are added to any that the client has.
   void start(Client& client, Tracker tracker);
@@ -52,6 +51,7 @@ class Tracking final : private ChangeListener {
   bool awaits_expiry() const override { return true; }
   void on_change(size_t database, std::string_view key, Event event) override;
   void on_expiry(size_t database, std::string_view key) override;
+  void on_eviction(size_t database, std::string_view key) override { on_expiry(database, key); }
   void on_member_expiry(size_t database, std::string_view key,
                         std::span<const std::string> members) override;
   void on_replacement(size_t database) override;
@@ -64,11 +64,10 @@ class Tracking final : private ChangeListener {
   const Settings& settings_;
   Gate& gate_;
   Clients& clients_;
-  const ServerStats& stats_;
   std::unordered_map<const Client*, Tracker> trackers_;
   NameMap<std::vector<uint64_t>> readers_;  // Their ids, in order. They may have gone since.
   std::map<std::string, std::set<Client*>, std::less<>> listeners_;  // By prefix.
-  uint64_t last_told_at_ = UINT64_MAX;                               // In commands processed.
+  uint64_t last_told_at_ = UINT64_MAX;                               // A command's number.
   std::optional<std::string> last_told_;
 };
 

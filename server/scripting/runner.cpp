@@ -110,7 +110,7 @@ void Runner::look_in(lua::Sandbox& /*sandbox*/) {
   const SteadyTime now = clock_.steady();
   if (now < next_pause_) return;
   if (std::chrono::floor<std::chrono::milliseconds>(now - run_->started_at) < threshold) return;
-  dispatcher_.serve_while_busy(busy_error(run_->kind));
+  dispatcher_.serve_while_busy(busy_error(run_->kind), kAllowBusy);
   next_pause_ = clock_.steady() + kBusySlice;
 }
 
@@ -160,6 +160,15 @@ std::optional<std::string> Runner::refusal(const Command* command) {
   }
   if (run_->is_read_only && command->has(kWrite | kMayWrite)) {
     return "ERR Write commands are not allowed from read-only scripts.";
+  }
+  // One that declares flags was judged before it began, and one that has written must go on.
+  const Admission& admission = dispatcher_.parts().admission;
+  if (admission.is_concerned_with(*command) && run_->call.client.role == Client::Role::Normal) {
+    if (admission.is_stale() && !command->has(kStale)) {
+      return "ERR Can not execute the command on a stale replica";
+    }
+    const auto reason = admission.refusal_in_script(*command);
+    if (reason && !run_->routine.flags && !run_->has_written) return std::string(*reason);
   }
   return std::nullopt;
 }

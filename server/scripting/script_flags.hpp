@@ -14,6 +14,8 @@ using ScriptFlags = uint8_t;
 inline constexpr std::array<std::string_view, 5> kScriptFlagNames{
     "no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys"};
 inline constexpr ScriptFlags kNoWrites = 1 << 0;
+inline constexpr ScriptFlags kAllowOom = 1 << 1;
+inline constexpr ScriptFlags kAllowStale = 1 << 2;
 
 // Zero for an unknown name.
 ScriptFlags script_flag_named(std::string_view name);

@@ -9,6 +9,7 @@
 #include "server/scripting/script_cache.hpp"
 #include "server/scripting/scripts.hpp"
 #include "server/scripting/sha1.hpp"
+#include "storage/snapshot/payload.hpp"
 
 namespace mayfly {
 namespace {
@@ -92,13 +93,13 @@ void function_load(Scripts& scripts, Call& call) {
     if (!is_keyword(option, "REPLACE")) fail("ERR Unknown option given: {}", option);
   }
   const std::string name = scripts.libraries().load(call.args.back(), !options.empty());
-  call.effect(call.args);
+  call.gate().count_change();
   call.reply.bulk(name);
 }
 
 void function_delete(Scripts& scripts, Call& call) {
   if (!scripts.libraries().remove(call.args[2])) fail("ERR Library not found");
-  call.effect(call.args);
+  call.gate().count_change();
   call.reply.ok();
 }
 
@@ -106,7 +107,31 @@ void function_flush(Scripts& scripts, Call& call) {
   if (call.args.size() > 3) fail_subcommand(call.args[0], call.args[1]);
   if (!has_valid_flush_mode(call)) fail("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
   scripts.flush_libraries();
-  call.effect(call.args);
+  call.gate().count_change();
+  call.reply.ok();
+}
+
+void function_dump(Scripts& scripts, Call& call) {
+  call.reply.bulk(rdb::dump_libraries(scripts.library_sources(), call.settings.rdbcompression));
+}
+
+void function_restore(Scripts& scripts, Call& call) {
+  using enum Scripts::Restoring;
+  if (call.args.size() > 4) fail_subcommand(call.args[0], call.args[1]);
+  Options options(call.args, 3);
+  const auto policy = options.take("FLUSH") ? Flush : options.take("REPLACE") ? Replace : Append;
+  options.take("APPEND");
+  if (!options.done()) {
+    fail("ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.");
+  }
+  const auto payload = rdb::Payload::open(call.args[2]);
+  if (!payload) fail("ERR DUMP payload version or checksum are wrong");
+  try {
+    scripts.restore_libraries(payload->read_libraries(), policy);
+  } catch (const DataError& error) {
+    fail("ERR {}", error.what());
+  }
+  call.gate().count_change();
   call.reply.ok();
 }
 
@@ -176,6 +201,37 @@ Handler with(Scripts& scripts, ScriptHandler handler) {
   return [&scripts, handler](Call& call) { handler(scripts, call); };
 }
 
+using Declaration = std::optional<ScriptFlags>;
+
+Declaration of_source(Scripts& /*scripts*/, std::string_view source) {
+  try {
+    return parse_script_header(source).flags;
+  } catch (const CommandError&) {
+    return std::nullopt;  // The command will say so.
+  }
+}
+
+Declaration of_sha(Scripts& scripts, std::string_view sha) {
+  const auto script = scripts.cache().find(sha);
+  return script ? (*script)->routine.flags : std::nullopt;
+}
+
+Declaration of_function(Scripts& scripts, std::string_view name) {
+  const auto* const function = scripts.libraries().find(name);
+  return function != nullptr ? function->routine.flags : std::nullopt;
+}
+
+// A script that declares flags is admitted or refused as a whole, like any other command.
+auto flags_by(Scripts& scripts, Declaration (*declared_by)(Scripts&, std::string_view)) {
+  return [&scripts, declared_by](CommandFlags flags, Arguments arguments) {
+    const Declaration declared = declared_by(scripts, arguments[1]);
+    if (!declared) return flags;
+    const auto declares = [&](ScriptFlags any) { return (*declared & any) != 0; };
+    return (flags & ~(kMayWrite | kStale)) | (declares(kNoWrites) ? 0 : kWrite) |
+           (declares(kNoWrites | kAllowOom) ? 0 : kDenyOom) | (declares(kAllowStale) ? kStale : 0);
+  };
+}
+
 void add_calling_commands(CommandTable& table, Scripts& scripts) {
   constexpr CommandFlags kCalls = kNoScript | kStale | kSkipMonitor | kNoMandatoryKeys;
   constexpr KeySpec kAnyUse = counted_keys(2, kRW | kAccess | kUpdate);
@@ -186,22 +242,23 @@ void add_calling_commands(CommandTable& table, Scripts& scripts) {
   // clang-format off
   table.add(Group::Scripting, {
     {.name = "eval", .arity = -3, .flags = kCalls | kMayWrite, .keys = {kAnyUse}, .since = "2.6.0",
-     .syntax = kSource, .summary = "Runs a Lua script.", .handler = with(scripts, eval)},
+     .syntax = kSource, .summary = "Runs a Lua script.",
+     .flags_for = flags_by(scripts, of_source), .handler = with(scripts, eval)},
     {.name = "eval_ro", .arity = -3, .flags = kCalls | kReadOnly, .keys = {kOnlyRead},
      .since = "7.0.0", .syntax = kSource, .summary = "Runs a Lua script that may not write.",
-     .handler = with(scripts, eval)},
+     .flags_for = flags_by(scripts, of_source), .handler = with(scripts, eval)},
     {.name = "evalsha", .arity = -3, .flags = kCalls | kMayWrite, .keys = {kAnyUse},
      .since = "2.6.0", .syntax = kSha, .summary = "Runs a cached script, named by its SHA-1.",
-     .handler = with(scripts, evalsha)},
+     .flags_for = flags_by(scripts, of_sha), .handler = with(scripts, evalsha)},
     {.name = "evalsha_ro", .arity = -3, .flags = kCalls | kReadOnly, .keys = {kOnlyRead},
      .since = "7.0.0", .syntax = kSha, .summary = "Runs a cached script that may not write.",
-     .handler = with(scripts, evalsha)},
+     .flags_for = flags_by(scripts, of_sha), .handler = with(scripts, evalsha)},
     {.name = "fcall", .arity = -3, .flags = kCalls | kMayWrite, .keys = {kAnyUse}, .since = "7.0.0",
      .syntax = kName, .summary = "Calls a function of a loaded library.",
-     .handler = with(scripts, fcall)},
+     .flags_for = flags_by(scripts, of_function), .handler = with(scripts, fcall)},
     {.name = "fcall_ro", .arity = -3, .flags = kCalls | kReadOnly, .keys = {kOnlyRead},
      .since = "7.0.0", .syntax = kName, .summary = "Calls a function that is flagged no-writes.",
-     .handler = with(scripts, fcall)},
+     .flags_for = flags_by(scripts, of_function), .handler = with(scripts, fcall)},
   });
   // clang-format on
 }
@@ -241,6 +298,8 @@ void add_function_command(CommandTable& table, Scripts& scripts) {
     {.name = "function|delete", .arity = 3, .flags = kWrite | kNoScript, .tips = kOnAllShards,
      .since = "7.0.0", .syntax = "library-name", .summary = "Removes a library.",
      .handler = with(scripts, function_delete)},
+    {.name = "function|dump", .arity = 2, .flags = kNoScript, .since = "7.0.0",
+     .summary = "Gives every library in one payload.", .handler = with(scripts, function_dump)},
     {.name = "function|flush", .arity = -2, .flags = kWrite | kNoScript, .tips = kOnAllShards,
      .since = "7.0.0", .syntax = "[<ASYNC | SYNC>]", .summary = "Removes every library.",
      .handler = with(scripts, function_flush)},
@@ -254,6 +313,11 @@ void add_function_command(CommandTable& table, Scripts& scripts) {
     {.name = "function|load", .arity = -3, .flags = kWrite | kDenyOom | kNoScript,
      .tips = kOnAllShards, .since = "7.0.0", .syntax = "[REPLACE] function-code",
      .summary = "Adds or replaces a library.", .handler = with(scripts, function_load)},
+    {.name = "function|restore", .arity = -3, .flags = kWrite | kDenyOom | kNoScript,
+     .tips = kOnAllShards, .since = "7.0.0",
+     .syntax = "serialized-value [<FLUSH | APPEND | REPLACE>]",
+     .summary = "Loads the libraries of such a payload: all of them, or none.",
+     .handler = with(scripts, function_restore)},
     {.name = "function|stats", .arity = 2, .flags = kNoScript | kAllowBusy,
      .tips = kReportOfEachShard,
      .since = "7.0.0", .summary = "Shows the running function, and counts the loaded ones.",

@@ -32,8 +32,16 @@ std::vector<std::string_view> Scripts::library_sources() const {
   return sources;
 }
 
-void Scripts::load_library(std::string_view source, bool replace) {
-  libraries_->load(source, replace);
+// They are gathered in a new Lua state, which then takes the place of the old.
+void Scripts::restore_libraries(std::span<const std::string> sources, Restoring policy) {
+  auto gathered = std::make_unique<FunctionLibraries>(*runner_, clock_);
+  for (const std::string& source : sources) gathered->load(source, false);
+  for (const auto& [name, library] : libraries_->all()) {
+    const bool is_taken = gathered->all().contains(name);
+    if (is_taken && policy == Restoring::Append) fail("ERR Library {} already exists", name);
+    if (!is_taken && policy != Restoring::Flush) gathered->load(library.source, false);
+  }
+  libraries_ = std::move(gathered);
 }
 
 void Scripts::flush_scripts() {

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,8 +40,9 @@ class Scripts {
   // A library's source is all there is to save of it. The views last until the libraries change.
   std::vector<std::string_view> library_sources() const;
 
-  // As FUNCTION LOAD, but without an effect. Throws CommandError.
-  void load_library(std::string_view source, bool replace);
+  // Loads all of these libraries, or throws CommandError and changes nothing.
+  enum class Restoring { Append, Replace, Flush };
+  void restore_libraries(std::span<const std::string> sources, Restoring policy);
 
   // Each starts over with a new Lua state. No script may be running.
   void flush_scripts();

@@ -10,8 +10,8 @@
 namespace mayfly {
 namespace {
 
-// Commands keep the deadlines of members below 2^48.
 constexpr size_t kPackedDeadlineBytes = 6;
+static_assert(Members::kDeadlineLimit == uint64_t{1} << (8 * kPackedDeadlineBytes));
 
 Member member_of(const Entry& entry) {
   return {entry.key(), entry.value(), entry.deadline()};
@@ -112,11 +112,14 @@ size_t Members::stored_count() const {
   return count;
 }
 
-size_t Members::size() const {
-  if (!holds_dead_members()) return stored_count();
+size_t Members::size_up_to(size_t limit) const {
+  if (!holds_dead_members()) return std::min(stored_count(), limit);
+  constexpr size_t kStride = 64;
   size_t count = 0;
-  for_each([&](const Member& /*member*/) { ++count; });
-  return count;
+  uint64_t cursor = 0;
+  do cursor = scan(cursor, std::min(limit, kStride), [&](const Member& /*member*/) { ++count; });
+  while (count < limit && cursor != 0);
+  return std::min(count, limit);
 }
 
 size_t Members::quick_size() const {
@@ -126,12 +129,7 @@ size_t Members::quick_size() const {
 bool Members::has_live_member() const {
   const bool is_too_large_to_check = key_.is_boxed() && table().size() > kReclaimedAtOnce &&
                                      key_.gate().mode() != ExpiryMode::Hide;
-  if (is_too_large_to_check || !holds_dead_members()) return true;
-  bool found = false;
-  uint64_t cursor = 0;
-  do cursor = scan(cursor, 1, [&](const Member& /*member*/) { found = true; });
-  while (!found && cursor != 0);
-  return found;
+  return is_too_large_to_check || !holds_dead_members() || size_up_to(1) > 0;
 }
 
 Deadline Members::earliest() const {
@@ -257,20 +255,26 @@ void Members::pick(int64_t count, Visitor visit) const {
       if (to_skip-- == 0) visit(member);
     });
   }
-  if (!key_.is_boxed() || picks > stored / 4 || holds_dead_members()) {
-    std::vector<Member> all;
-    all.reserve(stored);
-    for_each([&](const Member& member) { all.push_back(member); });
-    return pick_ranks(key_.arena().random, all.size(), count, [&](size_t i) { visit(all[i]); });
-  }
+  if (key_.is_boxed() && picks <= stored / 4 && try_drawing(picks, count > 0, visit)) return;
+  std::vector<Member> all;
+  all.reserve(stored);
+  for_each([&](const Member& member) { all.push_back(member); });
+  pick_ranks(key_.arena().random, all.size(), count, [&](size_t i) { visit(all[i]); });
+}
 
+// Gives up, and visits none, if most of what it draws is dead.
+bool Members::try_drawing(size_t picks, bool distinct, Visitor visit) const {
+  std::vector<const Entry*> drawn;
   std::unordered_set<const Entry*> seen;
-  for (size_t picked = 0; picked < picks;) {
+  for (size_t draws_left = 64 + 4 * picks; drawn.size() < picks; --draws_left) {
+    if (draws_left == 0) return false;
     const Entry& entry = table().random_entry();
-    if (count > 1 && !seen.insert(&entry).second) continue;
-    visit(member_of(entry));
-    ++picked;
+    if (is_dead(entry.deadline()) || (distinct && picks > 1 && !seen.insert(&entry).second))
+      continue;
+    drawn.push_back(&entry);
   }
+  for (const Entry* entry : drawn) visit(member_of(*entry));
+  return true;
 }
 
 std::vector<std::string> Members::reclaim_some() {

@@ -32,6 +32,9 @@ class Members {
 
   static constexpr size_t kReclaimedAtOnce = 1024;
 
+  // The deadlines of members lie below this, in Unix milliseconds.
+  static constexpr uint64_t kDeadlineLimit = uint64_t{1} << 48;
+
   // A name that has been looked up. Without a live member it has no value and no deadline.
   class Slot : public Member {
    public:
@@ -55,9 +58,12 @@ class Members {
 
   // size() is exact, and has to count while dead members are held. On a primary the other two
   // never count far, so they include the dead members that a mass expiry has not reached yet.
-  size_t size() const;
+  size_t size() const { return size_up_to(SIZE_MAX); }
   size_t quick_size() const;
   bool has_live_member() const;
+
+  // The lesser of size() and `limit`.
+  size_t size_up_to(size_t limit) const;
 
   // No member's deadline is earlier.
   Deadline earliest() const;
@@ -95,6 +101,7 @@ class Members {
   bool put_packed(Slot& slot, const Member& member);
   void put_in_table(const Slot& slot, const Member& member);
   void repack(const Packing& packing, FunctionRef<bool(const Member&)> keep);
+  bool try_drawing(size_t picks, bool distinct, Visitor visit) const;
   void move_to_table();
 
   Key& key_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace mayfly {
 namespace {
@@ -29,10 +30,7 @@ Sequence::Position& Sequence::Position::operator--() {
 }
 
 Sequence::Sequence(const Sequence& other)
-    : slabs_(other.slabs_),
-      chunk_items_(other.chunk_items_),
-      ranks_are_stale_(true),
-      size_(other.size_) {
+    : slabs_(other.slabs_), chunk_items_(other.chunk_items_), size_(other.size_) {
   for (const Chunk& chunk : other.chunks_) chunks_.push_back(make_chunk(chunk.run(), chunk.count));
 }
 
@@ -43,11 +41,7 @@ Sequence::~Sequence() {
 Sequence::Position Sequence::at(size_t rank) const {
   if (rank == 0) return begin();
   if (rank == size_ - 1) return --end();
-  if (ranks_are_stale_) {
-    uint64_t counted = 0;
-    for (const Chunk& chunk : chunks_) counted = (chunk.first_rank = counted) + chunk.count;
-    ranks_are_stale_ = false;
-  }
+  if (!std::exchange(keeps_ranks_, true)) renumber(0, chunks_.size());
   const uint64_t origin = chunks_.front().first_rank;
   const auto chunk = std::ranges::partition_point(
       chunks_, [&](const Chunk& each) { return each.first_rank - origin + each.count <= rank; });
@@ -123,9 +117,10 @@ void Sequence::pop(End end, size_t count) {
 }
 
 void Sequence::insert(const Position& before, std::string_view item) {
+  const size_t chunks_after = chunks_.size() - before.chunk_ - 1;
   splice(before, 0, item);
   ++size_;
-  ranks_are_stale_ = true;
+  renumber(before.chunk_, chunks_.size() - chunks_after);
 }
 
 void Sequence::replace(const Position& position, std::string_view item) {
@@ -198,7 +193,6 @@ size_t Sequence::remove(std::string_view item, End from, size_t limit) {
 
 // After these chunks have lost items: drops the empty ones, and joins or shrinks the sparse ones.
 void Sequence::tidy(size_t first, size_t last) {
-  ranks_are_stale_ = true;
   size_t kept = first;
   for (size_t index = first; index <= last; ++index) {
     Chunk chunk = chunks_[index];
@@ -219,6 +213,20 @@ void Sequence::tidy(size_t first, size_t last) {
   }
   chunks_.erase(chunks_.begin() + static_cast<ptrdiff_t>(kept),
                 chunks_.begin() + static_cast<ptrdiff_t>(last + 1));
+  renumber(first > 0 ? first - 1 : 0, kept);
+}
+
+// After the counts of these chunks have changed.
+void Sequence::renumber(size_t begin, size_t end) const {
+  if (!keeps_ranks_) return;
+  if (begin < chunks_.size() - end) {
+    for (size_t i = end; i-- > 0;)
+      chunks_[i].first_rank = chunks_[i + 1].first_rank - chunks_[i].count;
+  } else {
+    for (size_t i = std::max<size_t>(begin, 1); i < chunks_.size(); ++i) {
+      chunks_[i].first_rank = chunks_[i - 1].first_rank + chunks_[i - 1].count;
+    }
+  }
 }
 
 Sequence::Chunk Sequence::make_chunk(std::string_view run, size_t count, size_t room, End side) {

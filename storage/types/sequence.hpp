@@ -3,8 +3,8 @@
 //
 // A chunk is a run of two-ended items with spare room on the side where it grows, so pushing and
 // popping move nothing. Every chunk knows the rank of its first item, up to an offset that all
-// share, so a rank is found by binary search. A change in the middle leaves those ranks to be
-// recounted by whoever next asks for one; a stream never does.
+// share, so a rank is found by binary search. A change in the middle renumbers the chunks on its
+// shorter side, but only once a rank has been asked for; a stream never does.
 #pragma once
 
 #include <cstdint>
@@ -113,10 +113,11 @@ class Sequence {
   void make_room(End end, size_t bytes);
   void splice(const Position& at, size_t erased_bytes, std::string_view item);
   void tidy(size_t first, size_t last);
+  void renumber(size_t begin, size_t end) const;
 
   Slabs& slabs_;
   uint32_t chunk_items_;
-  mutable bool ranks_are_stale_ = false;
+  mutable bool keeps_ranks_ = false;
   std::deque<Chunk> chunks_;  // None is empty.
   size_t size_ = 0;
   size_t capacity_bytes_ = 0;

@@ -5,7 +5,8 @@
 namespace mayfly {
 
 Stream::Stream(const Stream& other)
-    : trash_(other.trash_), entries_(other.entries_), history_(other.history_) {
+    : arena_(other.arena_), entries_(other.entries_), history_(other.history_) {
+  ++arena_.stream_count;
   for (const auto& [name, group] : other.groups_) {
     groups_.emplace(name, std::make_unique<ConsumerGroup>(*group));
   }
@@ -96,7 +97,7 @@ ConsumerGroup* Stream::add_group(std::string_view name) {
 bool Stream::remove_group(std::string_view name) {
   const auto found = groups_.find(name);
   if (found == groups_.end()) return false;
-  trash_.discard(std::move(groups_.extract(found).mapped()));
+  arena_.trash.discard(std::move(groups_.extract(found).mapped()));
   return true;
 }
 

@@ -47,9 +47,10 @@ class Stream final : public Box {
     uint64_t entries_added = 0;  // Ever.
   };
 
-  explicit Stream(Arena& arena) : trash_(arena.trash), entries_(arena.slabs) {}
+  explicit Stream(Arena& arena) : arena_(arena), entries_(arena.slabs) { ++arena_.stream_count; }
   Stream(const Stream& other);
   Stream& operator=(const Stream&) = delete;
+  ~Stream() override { --arena_.stream_count; }
 
   const StreamEntries& entries() const { return entries_; }
   const History& history() const { return history_; }
@@ -105,7 +106,7 @@ class Stream final : public Box {
   bool has_deletions_from(StreamId id) const;
   std::optional<int64_t> entries_added_until(StreamId id) const;
 
-  Trash& trash_;
+  Arena& arena_;
   StreamEntries entries_;
   History history_;
   Groups groups_;

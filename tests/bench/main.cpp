@@ -51,11 +51,13 @@ int run(int argc, char** argv) {
   }
   raise_file_limit();
   print_header();
-  for (const Dataset& dataset : string_datasets()) measure_speed(plan, dataset);
-  for (const Dataset& dataset : collection_datasets()) measure_speed(plan, dataset);
-  for (const Dataset& dataset : application_datasets()) measure_speed(plan, dataset);
-  for (const Scenario& scenario : memory_scenarios()) measure_scenario(plan, scenario);
-  for (const Scenario& scenario : expiry_scenarios()) measure_scenario(plan, scenario);
+  for (const auto group :
+       {string_datasets, collection_datasets, application_datasets, storage_datasets}) {
+    for (const Dataset& dataset : group()) measure_speed(plan, dataset);
+  }
+  for (const auto group : {memory_scenarios, expiry_scenarios, storage_scenarios}) {
+    for (const Scenario& scenario : group()) measure_scenario(plan, scenario);
+  }
   return 0;
 }
 

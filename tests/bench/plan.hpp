@@ -12,6 +12,7 @@
 namespace mayfly::bench {
 
 using test::ServerProcess;
+using ServerArguments = std::vector<std::string>;
 
 struct Contender {
   size_t column;  // Its place in kServerNames.
@@ -33,8 +34,10 @@ struct Plan {
            });
   }
 
-  std::unique_ptr<ServerProcess> start(const Contender& contender) const {
-    return cores.start_server([&] { return std::make_unique<ServerProcess>(contender.binary); });
+  std::unique_ptr<ServerProcess> start(const Contender& contender,
+                                       const ServerArguments& arguments) const {
+    return cores.start_server(
+        [&] { return std::make_unique<ServerProcess>(contender.binary, arguments); });
   }
 };
 

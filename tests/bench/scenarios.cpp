@@ -11,7 +11,9 @@ void measure_scenario(const Plan& plan, const Scenario& scenario) {
   std::vector<Samples> samples(rows.size());
   for (int round = 0; round < plan.scenario_rounds; ++round) {
     for (const Contender& contender : plan.contenders) {
-      const std::vector<Sample> played = scenario.play(*plan.start(contender));
+      const Launch launch = [&](const auto& arguments) { return plan.start(contender, arguments); };
+      const std::vector<Sample> played =
+          scenario.play ? scenario.play(*launch({})) : scenario.direct(launch);
       for (size_t row = 0; row < rows.size(); ++row) {
         samples[row][contender.column].push_back(played.at(row));
       }

@@ -10,16 +10,23 @@
 
 namespace mayfly::bench {
 
+// Starts another server of the kind that is being measured.
+using Launch = std::function<std::unique_ptr<ServerProcess>(const ServerArguments&)>;
+
 struct Scenario {
   std::string name;
   std::vector<Metric> metrics;
 
   // Gets a server that has just started, and returns a sample for each metric.
   std::function<std::vector<Sample>(const ServerProcess&)> play;
+
+  // Instead of that, for a story that starts its servers itself.
+  std::function<std::vector<Sample>(const Launch&)> direct;
 };
 
 std::vector<Scenario> memory_scenarios();
 std::vector<Scenario> expiry_scenarios();
+std::vector<Scenario> storage_scenarios();
 
 // Prints a row for each metric, if the plan includes any of them.
 void measure_scenario(const Plan& plan, const Scenario& scenario);

@@ -71,7 +71,7 @@ class Race {
     std::unique_ptr<ServerProcess> single_use;
     auto& server = workload.passes != 0 ? single_use : servers_[contender.column];
     if (!server) {
-      server = plan_.start(contender);
+      server = plan_.start(contender, dataset_.arguments);
       if (!dataset_.setup.empty())
         fill_and_settle(server->port(), dataset_.setup, dataset_.population);
     }

@@ -32,6 +32,7 @@ struct Dataset {
   std::vector<std::string> setup;  // Templates, for fill_and_settle().
   Population population;
   std::vector<Workload> workloads;
+  std::vector<std::string> arguments;  // For the servers.
 };
 
 inline constexpr const char* kFiveFields =
@@ -41,5 +42,6 @@ inline constexpr size_t kFiveFieldsBytes = 41;
 std::vector<Dataset> string_datasets();
 std::vector<Dataset> collection_datasets();
 std::vector<Dataset> application_datasets();
+std::vector<Dataset> storage_datasets();
 
 }  // namespace mayfly::bench

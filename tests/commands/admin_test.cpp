@@ -138,9 +138,7 @@ TEST_F(Admin, TimeIsTheClocks) {
   expect("TIME", "*['1800000001', '42']");
 }
 
-TEST_F(Admin, ShutdownDoesNotPretendToSave) {
-  expect("SHUTDOWN SAVE", "-ERR Mayfly cannot save...");
-  EXPECT_FALSE(host.shutdown_requested);
+TEST_F(Admin, NothingRunsAfterShutdown) {
   client().send("SHUTDOWN NOSAVE NOW\r\nPING\r\n");
   EXPECT_TRUE(client().receive().empty());
   EXPECT_TRUE(host.shutdown_requested);

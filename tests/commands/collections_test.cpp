@@ -3,7 +3,6 @@
 
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"
-#include "support/drain.hpp"
 
 namespace mayfly::test {
 namespace {
@@ -54,14 +53,13 @@ TEST_F(Blocking, AMoveServesTheNextWaiterInTurn) {
   TestClient& last = waiting("BLPOP c 0");
   TestClient& middle = waiting("BRPOPLPUSH b c 0");
   TestClient& first = waiting("BLMOVE a b LEFT LEFT 0");
-  engine().effects.enable();
+  take_effects();
   run("LPUSH a x");
   EXPECT_EQ(replies_to(first) + replies_to(middle) + replies_to(last), "xx*[c, x]");
-  EXPECT_EQ(drain(engine().effects.pending()),
-            encode_request({"SELECT", "0"}) + encode_request({"LPUSH", "a", "x"}) +
-                encode_request({"LMOVE", "a", "b", "LEFT", "LEFT"}) +
-                encode_request({"LMOVE", "b", "c", "RIGHT", "LEFT"}) +
-                encode_request({"LPOP", "c", "1"}));
+  EXPECT_EQ(take_effects(), encode_request({"SELECT", "0"}) + encode_request({"LPUSH", "a", "x"}) +
+                                encode_request({"LMOVE", "a", "b", "LEFT", "LEFT"}) +
+                                encode_request({"LMOVE", "b", "c", "RIGHT", "LEFT"}) +
+                                encode_request({"LPOP", "c", "1"}));
 }
 
 TEST_F(Blocking, AMoveToAnotherTypeFailsAndLosesNothing) {
@@ -182,10 +180,9 @@ TEST_F(FieldExpiry, AMassExpiryIsUnseenAtOnceButFreedInSteps) {
 
 TEST_F(FieldExpiry, IsReplayedAsHdel) {
   run("HSETEX h PX 5 FIELDS 1 f v");
-  engine().effects.enable();
+  take_effects();
   run_for(100ms);
-  EXPECT_EQ(drain(engine().effects.pending()),
-            encode_request({"SELECT", "0"}) + encode_request({"HDEL", "h", "f"}));
+  EXPECT_EQ(take_effects(), encode_request({"SELECT", "0"}) + encode_request({"HDEL", "h", "f"}));
 }
 
 TEST_F(Collection, ALargeValueIsFreedAfterTheReplyAndInManySteps) {
@@ -205,6 +202,10 @@ TEST_F(Collection, ALargeValueIsFreedAfterTheReplyAndInManySteps) {
 }
 
 TEST_F(Collection, ANegativeCountIsBounded) {
+  run("ZADD z 1 m");
+  expect("SRANDMEMBER missing -1000000000", "*[]");
+  run_request({"SADD", "wide", std::string(1000, 'm')});
+  expect("SRANDMEMBER wide -10000000", "-ERR value is out of range");
   run("SADD s m");
   expect("SRANDMEMBER s -3", "*['m', 'm', 'm']");
   expect("SRANDMEMBER s -10000001", "-ERR value is out of range");

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "commands/test_engine.hpp"
+#include "server/dispatch/replayer.hpp"
 #include "server/engine.hpp"
-#include "support/drain.hpp"
 #include "support/workload/workload.hpp"
 
 namespace mayfly::test {
@@ -11,9 +11,7 @@ namespace {
 
 class EffectsStream : public EngineTest {
  protected:
-  EffectsStream() { engine().effects.enable(); }
-
-  std::string take_effects() { return drain(engine().effects.pending()); }
+  EffectsStream() { take_effects(); }
 
   std::string effects_of(std::string_view command) {
     take_effects();
@@ -45,9 +43,9 @@ TEST_F(EffectsStream, AnExpiryIsADeletionBeforeTheCommandThatFoundIt) {
 
 TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
   TestEngine follower;
-  TestClient& stream = follower.connect();
+  Replayer replayer(follower.engine().dispatcher, {});
   TestClient& inspector = connect();
-  Gate& gate = follower.engine().keyspace.gate();
+  follower.engine().keyspace.gate().set_hiding(Gate::Hider::Primary, true);
   Workload workload(7);
   Dice dice(7);
   std::set<std::string_view> effective;
@@ -66,10 +64,8 @@ TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
     }
 
     follower.advance(clock.elapsed() - follower.clock.elapsed());
-    gate.set_mode(ExpiryMode::Ignore);
-    stream.send(take_effects());
-    for (const RespValue& reply : stream.receive()) ASSERT_FALSE(reply.is_error()) << reply;
-    gate.set_mode(ExpiryMode::Hide);
+    const std::string effects = take_effects();
+    ASSERT_EQ(replayer.apply(effects), effects.size());
 
     const auto difference = workload.compare_data(
         [&](const Request& request) { return follower.run_request(request); },
@@ -79,7 +75,7 @@ TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
 
   EXPECT_GT(statistic("expired_keys"), 10);
   for (const Command& command : engine().commands.all()) {
-    if (command.group == Group::Scripting) continue;
+    if (command.group == Group::Scripting || command.name == "migrate") continue;
     EXPECT_EQ(command.has(kWrite), effective.contains(command.name)) << command.name;
   }
 }

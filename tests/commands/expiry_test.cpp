@@ -19,7 +19,6 @@ class Expiry : public EngineTest {
   }
 
   int64_t size() { return run("DBSIZE").integer(); }
-  void set_mode(ExpiryMode mode) { engine().keyspace.gate().set_mode(mode); }
 };
 
 TEST_F(Expiry, AKeyLivesThroughItsLastMillisecondAndNoLonger) {
@@ -193,7 +192,7 @@ TEST_F(Expiry, DebugCanLeaveOnlyTheLazyCheck) {
 
 TEST_F(Expiry, AHiddenKeyIsKeptButUnseen) {
   set_keys("k", 200, 1ms);
-  set_mode(ExpiryMode::Hide);
+  engine().keyspace.gate().set_hiding(Gate::Hider::Primary, true);
   run_for(1s);
   expect("GET k0", "$nil");
   expect("KEYS *", "*[]");
@@ -202,11 +201,11 @@ TEST_F(Expiry, AHiddenKeyIsKeptButUnseen) {
 }
 
 TEST_F(Expiry, DuringAReplayADeadKeyCanStillBeExtended) {
-  set_mode(ExpiryMode::Ignore);
+  std::optional<Gate::IgnoringDeadlines> ignoring(engine().keyspace.gate());
   run("SET k v PXAT 1000");
   run_for(1s);
   expect("EXPIRE k 60", ":1");
-  set_mode(ExpiryMode::Delete);
+  ignoring.reset();
   expect("GET k", "'v'");
 }
 

@@ -17,6 +17,16 @@ TEST_F(ReportedBugs, TtlRoundsToTheNearestSecond) {
   expect("PTTL k", ":499");
 }
 
+TEST_F(ReportedBugs, RestoreTakesAnAbsoluteZeroForNoDeadline) {
+  const std::string payload = R"( "\x00\x03v29\t\x00F(\x1d\x0c ]\x0eL")";
+  expect("RESTORE k 0" + payload + " ABSTTL", "+OK");
+  expect("GET k", "'v29'");
+  expect("TTL k", ":-1");
+  expect("RESTORE k 100000" + payload, "-BUSYKEY...");
+  expect("RESTORE k 100000" + payload + " REPLACE", "+OK");
+  expect("TTL k", ":100");
+}
+
 TEST_F(ReportedBugs, ADeadlineThatOverflowsIsRefusedAndChangesNothing) {
   run("SET k before");
   expect("EXPIRE k 18446744073709552", "-ERR invalid expire time in 'expire' command");

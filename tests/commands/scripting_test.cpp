@@ -1,7 +1,6 @@
 #include "commands/test_engine.hpp"
 #include "protocol/words.hpp"
 #include "server/engine.hpp"
-#include "support/drain.hpp"
 
 namespace mayfly::test {
 namespace {
@@ -172,24 +171,23 @@ TEST_F(Scripting, OnlyScriptsThatCameByEvalAreEvicted) {
 }
 
 TEST_F(Scripting, EffectsAreTheCommandsThatWrote) {
-  engine().effects.enable();
+  take_effects();
   run("SET first 1");
-  drain(engine().effects.pending());
+  take_effects();
   expect_script("redis.call('incr', 'a') redis.call('get', 'a') redis.call('incr', 'b')", "$nil");
-  EXPECT_EQ(drain(engine().effects.pending()),
-            encode_request({"MULTI"}) + encode_request({"incr", "a"}) +
-                encode_request({"incr", "b"}) + encode_request({"EXEC"}));
+  EXPECT_EQ(take_effects(), encode_request({"MULTI"}) + encode_request({"incr", "a"}) +
+                                encode_request({"incr", "b"}) + encode_request({"EXEC"}));
 }
 
 TEST_F(Scripting, ChangesToLibrariesAreEffects) {
-  engine().effects.enable();
+  take_effects();
   run("SET first 1");
   for (const Request& request :
        {Request{"FUNCTION", "LOAD", "#!lua name=a\nredis.register_function('f', redis.log)"},
         Request{"FUNCTION", "DELETE", "a"}, Request{"FUNCTION", "FLUSH"}}) {
-    drain(engine().effects.pending());
+    take_effects();
     run_request(request);
-    EXPECT_EQ(drain(engine().effects.pending()), encode_request(request));
+    EXPECT_EQ(take_effects(), encode_request(request));
   }
 }
 
@@ -228,9 +226,7 @@ TEST_F(Scripting, LibrariesCanBeCarriedToAnotherServer) {
   expect("FCALL count 0", ":1");
   expect("FCALL count 0", ":2");
   TestEngine other;
-  for (const auto source : engine().scripts.library_sources()) {
-    other.engine().scripts.load_library(source, false);
-  }
+  other.run_request({"FUNCTION", "RESTORE", run("FUNCTION DUMP").text});
   other.expect("FCALL count 0", ":1");
 }
 

@@ -4,7 +4,6 @@
 
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"
-#include "support/drain.hpp"
 #include "support/scratch_directory.hpp"
 
 namespace mayfly::test {
@@ -87,11 +86,10 @@ TEST_F(Transactions, BlockedClientsSeeOnlyTheOutcome) {
 }
 
 TEST_F(Transactions, EffectsAreOneTransactionOrNone) {
-  engine().effects.enable();
+  take_effects();
   talk(client(), "MULTI; GET k; EXEC; MULTI; INCR k; GET k; EXEC");
-  EXPECT_EQ(drain(engine().effects.pending()),
-            encode_request({"MULTI"}) + encode_request({"SELECT", "0"}) +
-                encode_request({"INCR", "k"}) + encode_request({"EXEC"}));
+  EXPECT_EQ(take_effects(), encode_request({"MULTI"}) + encode_request({"SELECT", "0"}) +
+                                encode_request({"INCR", "k"}) + encode_request({"EXEC"}));
 }
 
 TEST_F(Transactions, TheQueueCountsAgainstTheQueryBufferLimit) {
@@ -131,6 +129,17 @@ TEST_F(Messages, ASlowSubscriberIsDroppedAndHurtsNobody) {
   }
   EXPECT_FALSE(slow.is_open());
   EXPECT_EQ(statistic("client_output_buffer_limit_disconnections"), 1);
+}
+
+TEST_F(Messages, ASubscribersLimitIsTheOneInForceAndLeavesNoHalfMessage) {
+  configure("client-output-buffer-limit pubsub 1mb 0 0");
+  TestClient& subscriber = having_sent("SUBSCRIBE c; PING");
+  const Request publish{"PUBLISH", "c", std::string(2 << 20, 'm')};
+  run("CONFIG SET client-output-buffer-limit 'pubsub 3mb 0 0'");
+  run_request(publish);
+  EXPECT_TRUE(subscriber.is_open());
+  run_request(publish);
+  EXPECT_EQ(subscriber.state().state(), Client::State::Closed);
 }
 
 TEST_F(Messages, AnExpiredEventComesOnceInTheMillisecondAfterTheDeadline) {
@@ -184,6 +193,18 @@ TEST_F(Caching, AReaderIsToldOnceOfAChangeOrAnExpiry) {
   EXPECT_EQ(talk(reader), ">[invalidate, _]");
 }
 
+TEST_F(Caching, NoInvalidationIsLostToBlockingOrResetStatistics) {
+  TestClient& reader = having_sent("HELLO 3; CLIENT TRACKING on; XREAD BLOCK 0 STREAMS s 0");
+  talk(client(), "XADD s 1-1 a b; XADD s 2-1 a b");
+  EXPECT_THAT(talk(reader), HasSubstr("invalidate"));
+  for (int round = 0; round < 2; ++round) {
+    run("CONFIG RESETSTAT");
+    talk(reader, "GET k");
+    run("SET k v");
+    EXPECT_THAT(talk(reader), HasSubstr("invalidate"));
+  }
+}
+
 TEST_F(Caching, ModesChooseTheKeys) {
   TestClient& in =
       having_sent("HELLO 3; CLIENT TRACKING on OPTIN; CLIENT CACHING yes; GET a; GET b");
@@ -233,6 +254,11 @@ TEST_F(Pausing, ATransactionThatWritesWaitsAtExec) {
   EXPECT_EQ(talk(writer, "EXEC"), "");
   run("CLIENT UNPAUSE");
   EXPECT_EQ(talk(writer), "*[:1]");
+}
+
+TEST_F(Pausing, AScriptThatDeclaresNoWritesGoesOn) {
+  run("CLIENT PAUSE 100 WRITE");
+  EXPECT_EQ(talk(client(), R"(EVAL "#!lua flags=no-writes\nreturn 1" 0; EVAL "return 2" 0)"), ":1");
 }
 
 TEST_F(Pausing, LatencyRecordsWhatReachesItsThreshold) {
@@ -292,14 +318,31 @@ TEST_F(Rights, AFileIsLoadedWholeOrNotAtAllAndSaved) {
   expect("ACL USERS", "*['a', 'b', 'default']");
 }
 
+TEST_F(Rights, AFileHasNoQuotesAndKeepsTheDefaultUsersPassword) {
+  const ScratchDirectory directory;
+  const std::string config =
+      "aclfile " + directory.write("users.acl", "user a on >it's ~a\"b +@all");
+  restart(config);
+  talk(client(), "CONFIG SET requirepass secret; ACL SAVE");
+  restart(config);
+  EXPECT_EQ(talk(client(), R"(PING; AUTH a "it's"; GET 'a"b')"),
+            "-NOAUTH Authentication required. +OK $nil");
+
+  directory.write("users.acl", "user a on (>secret +get");
+  EXPECT_THAT(talk(client(), "ACL LOAD"),
+              testing::AllOf(HasSubstr("parenthesis"), Not(HasSubstr("secret"))));
+  directory.write("users.acl", "user a on\nuser a off");
+  EXPECT_THAT(talk(client(), "ACL LOAD"), HasSubstr(":2: user: an earlier line has the same user"));
+}
+
 TEST_F(Rights, ARenamedCommandKeepsItsRulesAndItsEffects) {
-  restart("rename-command INCR b\nrename-command FLUSHALL \"\"\nrename-command SAVE \"\"");
-  engine().effects.enable();
+  restart("rename-command INCR b\nrename-command FLUSHALL \"\"\nrename-command LOLWUT \"\"");
+  take_effects();
   expect("INCR n", "-ERR unknown command 'INCR'...");
   expect("FLUSHALL", "-ERR unknown command 'FLUSHALL'");
   expect("x n", "-ERR unknown command 'x'...");
   expect("B n", ":1");
-  EXPECT_THAT(drain(engine().effects.pending()), HasSubstr(encode_request({"incr", "n"})));
+  EXPECT_THAT(take_effects(), HasSubstr(encode_request({"incr", "n"})));
   run("ACL SETUSER default -incr");
   expect("b n", "-NOPERM User default has no permissions to run the 'incr' command");
 }

@@ -7,7 +7,6 @@
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"
 #include "storage/types/stream.hpp"
-#include "support/drain.hpp"
 
 namespace mayfly::test {
 namespace {
@@ -115,6 +114,16 @@ TEST_F(Streams, BlockedConsumersAreServedInTurn) {
   expect_received(second, "*[*['s', *[*['2-0', *['f', 'v']]]]]");
 }
 
+TEST_F(Streams, AnAcknowledgementLeavesIdleConsumersAsleep) {
+  run("XADD jobs 1-1 a b");
+  run("XGROUP CREATE jobs g 0");
+  run("XREADGROUP GROUP g busy STREAMS jobs >");
+  connect().send("XREADGROUP GROUP g idle BLOCK 0 STREAMS jobs >\r\n");
+  const int64_t hits = statistic("keyspace_hits");
+  expect("XACK jobs g 1-1", ":1");
+  EXPECT_LE(statistic("keyspace_hits"), hits + 1);
+}
+
 TEST_F(Streams, ABlockedConsumerFailsWhenItsGroupGoes) {
   for (const char* removal : {"XGROUP DESTROY s g", "DEL s", "FLUSHALL"}) {
     run("XGROUP CREATE s g $ MKSTREAM");
@@ -147,7 +156,7 @@ TEST_F(Streams, ABlockedClaimWakesWhenAnEntryHasWaited) {
 }
 
 TEST_F(Streams, EffectsRebuildChunksAndGroupsLater) {
-  engine().effects.enable();
+  take_effects();
   for (int i = 0; i < 450; ++i) run("XADD s MAXLEN ~ 300 * f v");
   for (const char* command :
        {"XGROUP CREATE s g 0", "XREADGROUP GROUP g a COUNT 5 STREAMS s >",
@@ -161,7 +170,7 @@ TEST_F(Streams, EffectsRebuildChunksAndGroupsLater) {
   TestEngine follower;
   follower.advance(clock.elapsed() + 1h);
   advance(1h);
-  follower.client().send(drain(engine().effects.pending()));
+  follower.client().send(take_effects());
   for (const RespValue& reply : follower.client().receive()) ASSERT_FALSE(reply.is_error());
   for (const char* query : {"XRANGE s - +", "XINFO GROUPS s", "XPENDING s g - + 99"}) {
     EXPECT_EQ(follower.run(query), run(query)) << query;

@@ -17,8 +17,15 @@ Seeds fixed_seeds() {
   Random random(1);
   Seeds seeds{.draws = random.next()};
   for (uint8_t& byte : seeds.hash_secret) byte = static_cast<uint8_t>(random.next());
-  for (uint8_t& byte : seeds.run_id) byte = static_cast<uint8_t>(random.next());
+  static uint64_t engines = 0;
+  seeds.identifiers = Random(++engines).next();
   return seeds;
+}
+
+void end_turn(Engine& engine) {
+  engine.dispatcher.serve_blocked();
+  if (!engine.dispatcher.is_busy()) engine.maintain();
+  engine.commit();
 }
 
 }  // namespace
@@ -59,7 +66,8 @@ void TestClient::send(std::string_view bytes) {
 
 std::vector<RespValue> TestClient::receive() {
   std::string bytes;
-  while (client_.state() != Client::State::Closed && !client_.reply.buffer().empty()) {
+  while (client_.state() != Client::State::Closed && !client_.reply.buffer().empty() &&
+         !engine_.clients.is_held(client_)) {
     bytes += drain(client_.reply.buffer());
     if (!client_.input.unread().empty()) serve();
   }
@@ -71,7 +79,15 @@ std::vector<RespValue> TestClient::receive() {
 void TestClient::serve() {
   while (engine_.pipeline().serve(client_) == Pipeline::Outcome::Yielded) {
   }
+  end_turn(engine_);
 }
+
+struct TestEngine::Recorder final : EffectsConsumer {
+  void consume(std::string_view bytes) override { recorded += bytes; }
+  size_t backlog_bytes() const override { return 0; }
+
+  std::string recorded;
+};
 
 TestEngine::TestEngine(std::string_view config) {
   spdlog::set_level(spdlog::level::off);
@@ -84,9 +100,13 @@ void TestEngine::restart(std::string_view config) {
   default_client_ = nullptr;
   clients_.clear();
   engine_.reset();
+  recorder_.reset();
   configuration_ = std::make_unique<Configuration>();
+  configure("save \"\"");
   configure(config);
+  configuration_->settle();
   engine_ = std::make_unique<Engine>(*configuration_, clock, host, fixed_seeds());
+  engine_->persistence.start();
 }
 
 void TestEngine::configure(std::string_view config) {
@@ -115,16 +135,21 @@ int64_t TestEngine::statistic(std::string_view name) {
   return std::stoll(info_field(run("INFO"), name));
 }
 
+std::string TestEngine::take_effects() {
+  if (!recorder_) engine_->effects.set_consuming(*(recorder_ = std::make_unique<Recorder>()), true);
+  return std::exchange(recorder_->recorded, "");
+}
+
 void TestEngine::advance(Duration duration) {
   clock.advance(duration);
   engine_->cron.ring_alarm();
-  engine_->dispatcher.serve_blocked();
+  end_turn(*engine_);
 }
 
 void TestEngine::tick() {
   engine_->cron.server_cron();
   while (engine_->cron.has_work()) engine_->cron.run_slice();
-  engine_->dispatcher.serve_blocked();
+  end_turn(*engine_);
 }
 
 void TestEngine::run_for(Duration duration) {

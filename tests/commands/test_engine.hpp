@@ -19,9 +19,9 @@
 
 #include <gtest/gtest.h>
 
+#include "commands/fake_host.hpp"
 #include "server/client.hpp"
 #include "support/fake_clock.hpp"
-#include "support/fake_host.hpp"
 #include "support/resp_value.hpp"
 
 namespace mayfly {
@@ -49,7 +49,7 @@ class TestClient final : private Transport {
   // Has the engine serve these bytes as far as it will, and leaves the replies unread.
   void send(std::string_view bytes);
 
-  // Reads every reply, also to the requests that had to wait for that.
+  // Reads every reply that may be sent, also to the requests that had to wait for that.
   std::vector<RespValue> receive();
 
   Client& state() { return client_; }
@@ -71,7 +71,8 @@ class TestEngine {
   explicit TestEngine(std::string_view config = "");
   ~TestEngine();
 
-  // Replaces the engine, and drops its data and clients. The clock runs on.
+  // Replaces the engine, as a crash would, and loads what is on the disk. The clock runs on.
+  // Unless `config` says otherwise, nothing is stored.
   void restart(std::string_view config);
 
   // Changes directives in the running engine, without a command.
@@ -93,6 +94,9 @@ class TestEngine {
   // A number from INFO.
   int64_t statistic(std::string_view name);
 
+  // The effects since the last call. The first call starts the recording.
+  std::string take_effects();
+
   // Lets time pass without any background work, but for what is on the alarm.
   void advance(Duration duration);
 
@@ -110,6 +114,9 @@ class TestEngine {
   FakeHost host;
 
  private:
+  struct Recorder;
+
+  std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Configuration> configuration_;
   std::unique_ptr<Engine> engine_;
   std::deque<std::unique_ptr<TestClient>> clients_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
+#include <filesystem>
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -89,13 +90,24 @@ class RandomCommands : public testing::TestWithParam<Mode> {
   }
 
   // Uses connections of its own, which leaves the workload's database selected.
-  testing::AssertionResult data_agree() {
+  testing::AssertionResult data_agree(RespClient& mayfly) {
     const auto difference = workload_.compare_data(
-        [this](const Request& request) { return mayfly_inspector_.call(request); },
+        [&](const Request& request) { return mayfly.call(request); },
         [this](const Request& request) { return redis_inspector_.call(request); }, skew_);
     if (!difference) return testing::AssertionSuccess();
     return testing::AssertionFailure()
            << difference->description << history_.concerning({difference->key});
+  }
+
+  // Starts another Mayfly from a copy of the log, and then has the first one begin a new log.
+  testing::AssertionResult log_agrees() {
+    const ScratchDirectory copy;
+    std::filesystem::copy(servers_.mayfly_server.directory().path_of("appendonlydir"),
+                          copy.path_of("appendonlydir"));
+    const ServerProcess restarted(mayfly_binary(), {"--dir", copy.path(), "--appendonly", "yes"});
+    RespClient client = restarted.connect();
+    mayfly_inspector_.call({"BGREWRITEAOF"});
+    return data_agree(client) << "\nafter a restart from the log";
   }
 
   Request keys_of(Request request) {
@@ -108,7 +120,9 @@ class RandomCommands : public testing::TestWithParam<Mode> {
   const std::uint64_t seed_ = setting("MAYFLY_SEED", 1);
   // Each mode takes a different walk.
   Workload workload_{seed_ * 1000 + GetParam().depth * 2 + GetParam().protocol};
-  ServerPair servers_{GetParam().protocol, {"--hz", "500"}};  // Redis times out waits on ticks.
+  // Redis times out waits on ticks.
+  ServerPair servers_{GetParam().protocol,
+                      {"--hz", "500", "--appendonly", "yes", "--appendfsync", "no"}};
   RespClient mayfly_inspector_ = servers_.mayfly_server.connect();
   RespClient redis_inspector_ = servers_.redis_server.connect();
   History history_;
@@ -118,13 +132,17 @@ class RandomCommands : public testing::TestWithParam<Mode> {
 TEST_P(RandomCommands, GiveTheSameRepliesAndData) {
   // The workload flushes now and then, which would hide old differences in the data.
   constexpr std::size_t kStepsBetweenInspections = 500;
+  constexpr std::size_t kStepsBetweenRestarts = 2500;
   const std::size_t total = setting("MAYFLY_STEPS", GetParam().steps);
   SCOPED_TRACE(fmt::format("MAYFLY_SEED={} MAYFLY_STEPS={}", seed_, total));
   for (std::size_t done = 0; done < total; done += kStepsBetweenInspections) {
     for (std::size_t sent = 0; sent < kStepsBetweenInspections; sent += GetParam().depth) {
       ASSERT_TRUE(replies_agree(workload_.next(GetParam().depth)));
     }
-    ASSERT_TRUE(data_agree());
+    ASSERT_TRUE(data_agree(mayfly_inspector_));
+    if (done % kStepsBetweenRestarts == 0) {
+      ASSERT_TRUE(log_agrees());
+    }
   }
 }
 

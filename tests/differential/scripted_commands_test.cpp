@@ -41,6 +41,22 @@ const std::vector<Script>& scripts() {
       {"Dispatch",
        {{"NOSUCH; nosuch a b; NOSUCH \"a\\r\\nb\"; CLIENT; CLIENT nosuch; CONFIG nosuch x; OBJECT; "
          "COMMAND nosuch; MEMORY nosuch; SLOWLOG nosuch; CLIENT MAINT_NOTIFICATIONS on; PING"}}},
+      {"Saving",
+       {{"SAVE; SAVE x; BGSAVE x; MULTI; SAVE; EXEC; FUNCTION RESTORE x; FUNCTION RESTORE x y; "
+         "MIGRATE 127.0.0.1 1 k 0 10; MIGRATE 127.0.0.1 1 k 0 10 KEYS a; MIGRATE h 1 k x 1; "
+         "MIGRATE h 1 k 0 1 AUTH; COMMAND GETKEYS MIGRATE h 1 k 0 1 AUTH KEYS; "
+         "COMMAND GETKEYS MIGRATE h 1 '' 0 1 AUTH2 u KEYS KEYS a b"},
+        {"LASTSAVE; FUNCTION DUMP; BGSAVE SCHEDULE; BGREWRITEAOF", same_type}}},
+      {"FullMemory",
+       {{"SET a 1; CONFIG SET maxmemory 1; SET b 1; GET a; EXPIRE a 100; MULTI; GET a; EXEC; "
+         "MULTI; SET b 1; EXEC; EVAL \"return redis.pcall('SET','b',1)\" 0; "
+         "EVAL \"redis.call('DEL','a') return redis.call('SET','a',2)\" 0; "
+         "EVAL \"#!lua\\nreturn 1\" 0; EVAL \"#!lua flags=no-writes\\nreturn 1\" 0; "
+         "EVAL \"#!lua flags=allow-oom\\nreturn redis.call('SET','b',1)\" 0; "
+         "CONFIG SET maxmemory 0; MULTI; CONFIG SET maxmemory 1; SET c 1; EXEC; "
+         "CONFIG SET maxmemory 0 maxmemory-policy allkeys-lfu lfu-log-factor 0; SET f 1; "
+         "OBJECT FREQ f; GET f; OBJECT FREQ f; OBJECT IDLETIME f; CONFIG SET maxmemory 1; "
+         "SET g 1; DBSIZE"}}},
       {"Help",
        {{"CLIENT HELP; COMMAND HELP; CONFIG HELP; MEMORY HELP; OBJECT HELP; SLOWLOG HELP; "
          "XGROUP HELP; XINFO HELP; MODULE HELP; MODULE LIST; CONFIG HELP x",

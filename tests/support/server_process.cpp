@@ -39,6 +39,10 @@ std::string valkey_binary() {
   return peer_binary("MAYFLY_VALKEY_SERVER");
 }
 
+std::string old_redis_binary() {
+  return peer_binary("MAYFLY_OLD_REDIS_SERVER");
+}
+
 ReservedPort::ReservedPort()
     : socket_(checked(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket")) {
   const int on = 1;
@@ -60,8 +64,7 @@ ServerProcess::ServerProcess(const std::string& binary, std::vector<std::string>
 
 bool answers(std::uint16_t port) {
   try {
-    RespClient::tcp(port).call({"PING"});
-    return true;
+    return !RespClient::tcp(port).call({"PING"}).text.starts_with("LOADING");
   } catch (const std::runtime_error&) {
     return false;
   }

@@ -13,9 +13,11 @@ namespace mayfly::test {
 // The server that was built with the tests, unless MAYFLY_SERVER names another.
 std::string mayfly_binary();
 
-// The peers, from MAYFLY_REDIS_SERVER and MAYFLY_VALKEY_SERVER. These throw if that is not set.
+// The peers, from MAYFLY_REDIS_SERVER, MAYFLY_VALKEY_SERVER and MAYFLY_OLD_REDIS_SERVER. These
+// throw if that is not set.
 std::string redis_binary();
 std::string valkey_binary();
+std::string old_redis_binary();
 
 // A free loopback port. It stays bound without listening, so the kernel hands it to nobody else,
 // while a server that sets SO_REUSEADDR can still take it.
@@ -40,7 +42,8 @@ class ServerProcess : public ReservedPort, public ChildProcess {
   RespClient connect() const { return RespClient::tcp(port()); }
 };
 
-// Whether a server on this port of 127.0.0.1 replies to a PING, if only with an error.
+// Whether a server on this port of 127.0.0.1 replies to a PING, if only with an error other than
+// LOADING.
 bool answers(std::uint16_t port);
 
 }  // namespace mayfly::test

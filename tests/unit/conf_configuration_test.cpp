@@ -176,13 +176,11 @@ TEST_F(Conf, ErrorsGivePlaceAndCauseButNoSecret) {
       {"maxmemory 1.2.3gb", "f:1: maxmemory: argument must be a memory value"},
       {"maxmemory -1", "f:1: maxmemory: argument must be a memory value"},
       {"dir /dev/null", "f:1: dir: Not a directory"},
-      {"hz 1\nappendonly yes\nhz 2", "f:2: appendonly: not supported"},
-      {"save 60 1", "f:1: save: not supported"},
-      {"maxmemory 1gb", "f:1: maxmemory: not supported"},
+      {"hz 1\nsyslog-enabled yes\nhz 2", "f:2: syslog-enabled: not supported"},
+      {"dbfilename ../dump.rdb", "f:1: dbfilename: argument must be a plain name"},
       {"slaveof host 1", "f:1: replicaof: not supported"},
       {"cluster-enabled yes", "f:1: cluster-enabled: not supported"},
       {"loadmodule x.so", "f:1: loadmodule: not supported"},
-      {"shutdown-on-sigterm save now", "f:1: shutdown-on-sigterm: not supported"},
   };
   for (const auto& entry : cases) {
     const std::string error = error_of([&] { Configuration().load_text(entry[0], "f"); });
@@ -193,14 +191,14 @@ TEST_F(Conf, ErrorsGivePlaceAndCauseButNoSecret) {
 
 TEST_F(Conf, WarnsOfValuesThatDoLessThanTheySay) {
   config.load_text(
-      "hz 0\nio-threads 4\nsave 3600 1 300 100 60 10000\nnotify-keyspace-events x\ndynamic-hz "
+      "hz 0\nio-threads 4\nsupervised auto\nnotify-keyspace-events x\ndynamic-hz "
       "no\nappendonly no",
       "f");
   EXPECT_EQ(config.warnings(),
             (Lines{"f:1: hz: 0 is outside 1 to 500, so 1 is used",
+                   "f:3: supervised: no service manager will be told that the server is ready",
                    "f:4: notify-keyspace-events: no event will be sent: that takes K or E, and a "
                    "class of events",
-                   "f:3: save: no snapshot will be written: Mayfly keeps no data on disk yet",
                    "These directives have no effect in Mayfly: dynamic-hz, io-threads"}));
 }
 
@@ -255,7 +253,8 @@ TEST_F(Conf, SetFailsAsRedisDoesAndChangesNothing) {
       {"loglevel", "",
        "'loglevel') - argument(s) must be one of the following: debug, verbose, notice, warning, "
        "nothing"},
-      {"appendonly", "yes", "'appendonly') - not supported: Mayfly keeps no data on disk yet"},
+      {"import-mode", "yes",
+       "'import-mode') - not supported: Mayfly cannot suspend expiry for an import"},
   };
   for (const auto& entry : cases) {
     EXPECT_EQ(error_of([&] {
@@ -400,9 +399,9 @@ TEST_F(Conf, EnvironmentPasswordBeatsTheFileAndStaysOutOfIt) {
   start({file}, {"MAYFLY_PASSWORD_FILE=" + write("p", " se cret\r\n")});
   EXPECT_EQ(get("requirepass"), " se cret");
   config.rewrite();
-  EXPECT_EQ(read_file(file), "requirepass old\n");
+  EXPECT_EQ(read_file(file), "requirepass old\nappendonly yes\n");
   set({"requirepass", "new"});
-  EXPECT_EQ(rewritten(), "requirepass new\n");
+  EXPECT_EQ(rewritten(), "requirepass new\nappendonly yes\n");
 }
 
 TEST_F(Conf, DoubtfulEnvironmentPasswordStopsTheStart) {

@@ -1,5 +1,7 @@
 #include "server/commands/collections/collections.hpp"
 
+#include "conf/settings.hpp"
+
 namespace mayfly {
 
 PickRequest::PickRequest(Arguments arguments, std::string_view keyword)
@@ -8,7 +10,17 @@ PickRequest::PickRequest(Arguments arguments, std::string_view keyword)
   paired = options.take(keyword);
   options.expect_done();
   if (paired && count > INT64_MAX / 2) fail("ERR value is out of range");
-  to_pick_count(arguments[0]);
+}
+
+// Nothing else bounds the reply to a negative count.
+void PickRequest::check_size(const Call& call, const Key& key, size_t member_count) const {
+  constexpr int64_t kMaxDraws = 10'000'000;
+  if (count >= 0 || member_count == 0) return;
+  const size_t bytes = key.is_boxed() ? key.entry().box().memory_bytes() : key.packed().size();
+  const auto mean = static_cast<int64_t>(bytes / member_count);
+  if (-count > kMaxDraws || (-count > 1 && -count * mean > call.settings.proto_max_bulk_len)) {
+    fail("ERR value is out of range");
+  }
 }
 
 MultiPopRequest::MultiPopRequest(Arguments arguments, std::string_view first,

@@ -47,6 +47,8 @@ inline void begin_pair(ReplyWriter& reply) {
 struct PickRequest {
   PickRequest(Arguments arguments, std::string_view keyword);
 
+  void check_size(const Call& call, const Key& key, size_t member_count) const;
+
   int64_t count;
   bool paired;
 };

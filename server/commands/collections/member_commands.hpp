@@ -67,7 +67,8 @@ void pick_members(Call& call) {
   const Members members(key, Type);
 
   const int64_t count = request ? request->count : 1;
-  const size_t picks = picks_among(members.size(), count);
+  if (count < 0) request->check_size(call, key, members.quick_size());
+  const size_t picks = picks_among(members.size_up_to(std::max<int64_t>(count, 1)), count);
   const bool paired = request && request->paired;
   if (request) {
     begin_items(reply, picks, paired);

@@ -126,6 +126,7 @@ void zrandmember(Call& call) {
 
   const int64_t count = request ? request->count : 1;
   const bool paired = request && request->paired;
+  if (request) request->check_size(call, key, set.size());
   if (request) begin_items(call.reply, picks_among(set.size(), count), paired);
   const auto reply = [&](const Scored& member) { reply_member(call.reply, member, paired); };
   pick_ranks(key.arena().random, set.size(), count, [&](size_t rank) {

@@ -272,7 +272,8 @@ void xreadgroup(Call& call) {
               .type = ValueType::Stream,
               .ends_with_key = true,
               .timeout = request.timeout,
-              .retry_after = retry_after});
+              .retry_after = retry_after,
+              .claims = request.min_idle.has_value()});
 }
 
 }  // namespace

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "server/dispatch/command_table.hpp"
+
+namespace mayfly {
+
+class Host;
+class Persistence;
+class Snapshots;
+
+void add_save_commands(CommandTable& table, Persistence& persistence, const Snapshots& snapshots);
+void add_transfer_commands(CommandTable& table, Host& host);
+
+}  // namespace mayfly

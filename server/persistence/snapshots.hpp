@@ -1,0 +1,80 @@
+// Takes snapshots of all the data, and loads them: for the dump, the log's base and replicas alike.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "server/dispatch/dispatcher.hpp"
+#include "server/host.hpp"
+#include "server/scripting/scripts.hpp"
+#include "storage/snapshot/snapshot.hpp"
+
+namespace mayfly {
+
+class Snapshots {
+ public:
+  struct Parts {
+    const Settings& settings;
+    const Clock& clock;
+    Host& host;
+    Keyspace& keyspace;
+    Scripts& scripts;
+    MemoryKeeper& memory;
+    const MemoryLimit& limit;
+    Dispatcher& dispatcher;
+  };
+
+  // While one exists, clients are told that data is loading, and the log shows how far it has got.
+  class Loading {
+   public:
+    Loading(Snapshots& snapshots, uint64_t total_bytes);
+    Loading(const Loading&) = delete;
+    Loading& operator=(const Loading&) = delete;
+    ~Loading() { snapshots_.loading_ = nullptr; }
+
+    // Counts bytes that are about to be loaded, and gives the clients a turn.
+    void advance(size_t bytes);
+
+    const WallTime started_at;
+    const uint64_t total;
+    uint64_t loaded = 0;
+
+   private:
+    Snapshots& snapshots_;
+    SteadyTime next_report_;
+  };
+
+  explicit Snapshots(const Parts& parts) : parts_(parts) {}
+
+  void write(rdb::Notes notes, rdb::Encoder::Sink sink) const;
+
+  // The file is durable on return, but for its name. Throws DiskError.
+  void write_file(const std::string& path, rdb::Notes notes) const;
+
+  // Replaces all keys and libraries, or throws DataError and changes nothing.
+  void load(rdb::SnapshotReader& reader) const;
+
+  const Loading* loading() const { return loading_; }
+
+  // There is one child at a time, since each may come to cost a copy of the memory. Its turn is
+  // over when the job is destroyed.
+  bool has_child() const { return has_child_; }
+  std::unique_ptr<Job> start_child(const std::function<void()>& work);
+
+  uint64_t fork_count() const { return fork_count_; }
+  Duration last_fork_time() const { return last_fork_time_; }
+
+ private:
+  class Child;
+
+  void set_has_child(bool has_child);
+
+  Parts parts_;
+  const Loading* loading_ = nullptr;
+  bool has_child_ = false;
+  uint64_t fork_count_ = 0;
+  Duration last_fork_time_{};
+};
+
+}  // namespace mayfly

@@ -1,0 +1,177 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "storage/snapshot/streams.hpp"
+#include "storage/snapshot/values.hpp"
+#include "storage/types/list.hpp"
+#include "storage/types/members.hpp"
+#include "storage/types/sorted_set.hpp"
+
+namespace mayfly::rdb {
+namespace {
+
+// How a node of a list holds its items.
+constexpr uint64_t kPlainNode = 1;
+constexpr uint64_t kPackedNode = 2;
+
+[[noreturn]] void fail_duplicate() {
+  throw DataError("a collection has a member twice");
+}
+
+// Zero is none.
+Deadline member_deadline(uint64_t milliseconds) {
+  if (milliseconds >= Members::kDeadlineLimit) {
+    throw DataError("a field expires after the year 10889, which Mayfly cannot hold");
+  }
+  return milliseconds == 0 ? Deadline::never() : Deadline::from_bits(milliseconds);
+}
+
+void add(Members members, const Member& member) {
+  const Members::Slot slot = members.find(member.name);
+  if (slot) fail_duplicate();
+  members.put(slot, member.value, member.deadline);
+}
+
+void add(SortedSet set, std::string_view name, std::optional<double> score) {
+  if (!score || std::isnan(*score)) throw DataError("a score is not a number");
+  const SortedSet::Slot slot = set.find(name);
+  if (slot.score) fail_duplicate();
+  set.put(slot, *score);
+}
+
+void push_all(BlobReader items, Key& key) {
+  for (List list(key); !items.done();) list.push(End::Back, items.next());
+}
+
+void add_members(BlobReader items, Key& key) {
+  while (!items.done()) add({key, ValueType::Set}, {items.next()});
+}
+
+void add_fields(BlobReader items, Key& key, bool is_timed = false) {
+  while (!items.done()) {
+    Member field{items.next(), items.next()};
+    if (is_timed) field.deadline = member_deadline(items.next_integer());
+    add({key, ValueType::Hash}, field);
+  }
+}
+
+void add_scored(BlobReader items, Key& key) {
+  while (!items.done()) {
+    const std::string_view name = items.next();
+    add(SortedSet(key), name, parse_double(items.next()));
+  }
+}
+
+}  // namespace
+
+void ValueReader::read(Tag tag, Key& key, Deadline deadline) {
+  if (tag == Tag::String) return key.set_string(input_.string(value_), deadline, kUnannounced);
+  read_collection(tag, key);
+  if (key && deadline.is_set()) key.set_deadline(deadline);
+}
+
+void ValueReader::read_collection(Tag tag, Key& key) {
+  using enum BlobForm;
+  switch (tag) {
+    case Tag::List:
+    case Tag::ListOfZiplists:
+    case Tag::ListOfListpacks: return read_list(tag, key);
+    case Tag::ListZiplist: return push_all(blob(Ziplist), key);
+
+    case Tag::Set:
+    case Tag::Hash:
+    case Tag::EarlyTimedHash:
+    case Tag::TimedHash: return read_members(tag, key);
+    case Tag::SetIntset: return add_members(blob(Intset), key);
+    case Tag::SetListpack: return add_members(blob(Listpack), key);
+    case Tag::HashZipmap: return add_fields(blob(Zipmap), key);
+    case Tag::HashZiplist: return add_fields(blob(Ziplist), key);
+    case Tag::HashListpack: return add_fields(blob(Listpack), key);
+    case Tag::TimedHashListpack: input_.little_endian<int64_t>(); [[fallthrough]];  // The earliest.
+    case Tag::EarlyTimedHashListpack: return add_fields(blob(Listpack), key, true);
+
+    case Tag::SortedSetOfText:
+    case Tag::SortedSet: return read_scored(tag, key);
+    case Tag::SortedSetZiplist: return add_scored(blob(Ziplist), key);
+    case Tag::SortedSetListpack: return add_scored(blob(Listpack), key);
+
+    case Tag::Stream1:
+    case Tag::Stream2:
+    case Tag::Stream3:
+    case Tag::Stream4:
+    case Tag::Stream5:
+      key.set_box(ValueType::Stream, std::make_unique<Stream>(key.arena()));
+      return read_stream(input_, tag, key.box<Stream>());
+
+    case Tag::EarlyModuleValue:
+    case Tag::ModuleValue:
+      throw DataError(fmt::format("it has the type {} of a module, and Mayfly has no modules",
+                                  read_module_name(input_)));
+    case Tag::Array: throw DataError("it is an array, a type that Mayfly does not have");
+    default: throw DataError(fmt::format("{} is not a known type", static_cast<int>(tag)));
+  }
+}
+
+void ValueReader::read_list(Tag tag, Key& key) {
+  for (uint64_t left = input_.length(); left > 0; --left) {
+    const uint64_t node = tag == Tag::ListOfListpacks ? input_.length()
+                          : tag == Tag::List          ? kPlainNode
+                                                      : kPackedNode;
+    if (node == kPlainNode) {
+      List(key).push(End::Back, input_.string(value_));
+    } else if (node == kPackedNode) {
+      push_all(blob(tag == Tag::ListOfZiplists ? BlobForm::Ziplist : BlobForm::Listpack), key);
+    } else {
+      throw DataError("a list has an unknown kind of node");
+    }
+  }
+}
+
+// Redis puts a field's deadline before it, and Valkey after it.
+void ValueReader::read_members(Tag tag, Key& key) {
+  const bool is_valkey = tag == Tag::EarlyTimedHash && version_ == kValkeyVersion;
+  const bool has_deadline_first = tag >= Tag::EarlyTimedHash && !is_valkey;
+  const uint64_t origin = tag == Tag::TimedHash ? input_.little_endian<uint64_t>() - 1 : 0;
+  for (uint64_t left = input_.length(); left > 0; --left) {
+    Member member;
+    if (const uint64_t since = has_deadline_first ? input_.length() : 0; since != 0) {
+      member.deadline = member_deadline(origin + since);
+    }
+    member.name = input_.string(name_);
+    if (tag != Tag::Set) member.value = input_.string(value_);
+    if (const int64_t time = is_valkey ? input_.little_endian<int64_t>() : -1; time != -1) {
+      member.deadline = member_deadline(std::max<int64_t>(time, 1));
+    }
+    add({key, tag == Tag::Set ? ValueType::Set : ValueType::Hash}, member);
+  }
+}
+
+void ValueReader::read_scored(Tag tag, Key& key) {
+  for (uint64_t left = input_.length(); left > 0; --left) {
+    const std::string_view name = input_.string(name_);
+    add(SortedSet(key), name,
+        tag == Tag::SortedSet ? input_.little_endian<double>() : score_as_text());
+  }
+}
+
+double ValueReader::score_as_text() {
+  switch (const uint8_t size = input_.byte()) {
+    case 253: return NAN;
+    case 254: return HUGE_VAL;
+    case 255: return -HUGE_VAL;
+    default: return parse_double(input_.bytes(size)).value_or(NAN);
+  }
+}
+
+// It is nine letters of six bits, before ten bits of version.
+std::string read_module_name(Decoder& input) {
+  constexpr std::string_view kLetters =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  const uint64_t id = input.length();
+  std::string name;
+  for (int shift = 58; shift >= 10; shift -= 6) name += kLetters[id >> shift & 63];
+  return name;
+}
+
+}  // namespace mayfly::rdb

@@ -1,0 +1,78 @@
+#include "storage/snapshot/streams.hpp"
+#include "storage/snapshot/values.hpp"
+#include "storage/types/list.hpp"
+#include "storage/types/members.hpp"
+#include "storage/types/sorted_set.hpp"
+
+namespace mayfly::rdb {
+namespace {
+
+// Exactly, which Members::earliest() is not.
+Deadline earliest_deadline(const Members& members) {
+  Deadline earliest;
+  members.for_each([&](const Member& member) { earliest = std::min(earliest, member.deadline); });
+  return earliest;
+}
+
+void write_list(Encoder& output, const List& list) {
+  output.length(list.size());
+  list.walk(End::Front, 0, list.size(), [&](std::string_view item) {
+    output.string(item);
+    return true;
+  });
+}
+
+// A deadline is counted from just before the earliest, which leaves 0 for none.
+void write_members(Encoder& output, const Members& members, Tag tag) {
+  const Deadline earliest = tag == Tag::TimedHash ? earliest_deadline(members) : Deadline::never();
+  if (earliest.is_set()) output.little_endian(earliest.bits());
+  output.length(members.size());
+  members.for_each([&](const Member& member) {
+    if (earliest.is_set()) {
+      output.length(member.deadline.is_set() ? member.deadline.bits() - earliest.bits() + 1 : 0);
+    }
+    output.string(member.name);
+    if (tag != Tag::Set) output.string(member.value);
+  });
+}
+
+void write_scored(Encoder& output, const SortedSet& set) {
+  output.length(set.size());
+  set.walk({0, set.size()}, false, [&](const Scored& member) {
+    output.string(member.name);
+    output.little_endian(member.score);
+  });
+}
+
+}  // namespace
+
+Tag tag_of(Key& key) {
+  switch (key.type()) {
+    case ValueType::String: return Tag::String;
+    case ValueType::List: return Tag::List;
+    case ValueType::Set: return Tag::Set;
+    case ValueType::SortedSet: return Tag::SortedSet;
+    case ValueType::Stream: return tag_of(key.box<Stream>());
+    case ValueType::Hash: break;
+  }
+  const bool is_timed = key.has_timed_members() && earliest_deadline({key, key.type()}).is_set();
+  return is_timed ? Tag::TimedHash : Tag::Hash;
+}
+
+Version version_of(Tag tag) {
+  if (tag == Tag::Stream5) return kReleasedEntriesVersion;
+  return tag == Tag::TimedHash ? kFieldDeadlinesVersion : kBaseVersion;
+}
+
+void write_value(Encoder& output, Key& key, Tag tag) {
+  switch (key.type()) {
+    case ValueType::String: return output.string(key.string());
+    case ValueType::List: return write_list(output, List(key));
+    case ValueType::Set:
+    case ValueType::Hash: return write_members(output, {key, key.type()}, tag);
+    case ValueType::SortedSet: return write_scored(output, SortedSet(key));
+    case ValueType::Stream: return write_stream(output, key.box<Stream>());
+  }
+}
+
+}  // namespace mayfly::rdb

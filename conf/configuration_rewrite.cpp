@@ -70,6 +70,7 @@ std::vector<std::string> lines_for(const Directive& directive, std::string_view 
   if (shape == WordShape::GrowingList && !value.empty()) {
     lines.push_back(format_statement(directive.name(), {}));
   }
+  if (value.empty()) value = directive.syntax.spelling_of_empty;
   const std::vector<std::string_view> words =
       shape == WordShape::Word ? std::vector{value} : split_at_spaces(value);
   lines.push_back(format_statement(directive.name(), words));

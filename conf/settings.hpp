@@ -79,6 +79,10 @@ struct Settings {
   std::string tls_cert_file;
   std::string tls_key_file;
   std::string tls_key_file_pass;
+  std::string tls_client_cert_file;  // empty: the server's own
+  std::string tls_client_key_file;
+  std::string tls_client_key_file_pass;
+  bool tls_replication = false;
   std::string tls_dh_params_file;
   std::string tls_ca_cert_file;
   std::string tls_ca_cert_dir;
@@ -129,6 +133,24 @@ struct Settings {
   int64_t auto_aof_rewrite_percentage = 100;  // 0: never
   int64_t auto_aof_rewrite_min_size = 64 << 20;
   bool aof_load_truncated = true;
+
+  std::vector<std::string> replicaof;  // a host and a port, or empty
+  std::string masterauth;
+  std::string masteruser;
+  bool replica_read_only = true;
+  bool replica_serve_stale_data = true;
+  std::chrono::seconds replica_expire_grace{60};  // 0: never
+  int64_t replica_priority = 100;
+  bool replica_announced = true;
+  std::string replica_announce_ip;
+  int64_t replica_announce_port = 0;
+  int64_t repl_backlog_size = 1 << 20;
+  std::chrono::seconds repl_backlog_ttl{3600};  // 0: for ever
+  std::chrono::seconds repl_ping_replica_period{10};
+  std::chrono::seconds repl_timeout{60};
+  int64_t min_replicas_to_write = 0;
+  std::chrono::seconds min_replicas_max_lag{10};  // 0: no minimum
+  std::chrono::seconds shutdown_timeout{10};
 
   std::string notify_keyspace_events;
   int64_t tracking_table_max_keys = 1'000'000;           // 0: no limit

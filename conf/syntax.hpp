@@ -42,6 +42,7 @@ struct Syntax {
   int64_t minimum = 0;
   int64_t maximum = 0;
   int radix = 10;
+  std::string_view spelling_of_empty;  // in a file, if that is not ""
 };
 
 // In a space-separated list of names, "~" marks one that is accepted but never listed.
@@ -117,7 +118,10 @@ constexpr Syntax kPercentiles{read_percentiles, "percentiles", WordShape::List};
 constexpr Syntax kSavePoints{read_save_points, "pairs of seconds and changes",
                              WordShape::GrowingList};
 constexpr Syntax kEventClasses{read_event_classes, "event classes"};
-constexpr Syntax kPrimary{read_primary, "host and port", WordShape::List};
+constexpr Syntax kPrimary{.read = read_primary,
+                          .form = "host and port",
+                          .shape = WordShape::List,
+                          .spelling_of_empty = "no one"};
 constexpr Syntax kOomScores{read_oom_scores, "three integers", WordShape::List};
 
 // Whether canonical event classes ask for at least one kind of event on at least one channel.

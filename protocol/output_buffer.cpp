@@ -34,10 +34,7 @@ std::span<std::string_view> OutputBuffer::peek(std::span<std::string_view> piece
 
 void OutputBuffer::take(OutputBuffer& other) {
   overflowed_ |= other.overflowed_;
-  for (std::string_view piece; !other.empty(); other.consume(piece.size())) {
-    other.peek({&piece, 1});
-    append(piece);
-  }
+  other.drain([this](std::string_view piece) { append(piece); });
 }
 
 void OutputBuffer::consume(size_t count) {

@@ -37,6 +37,12 @@ class OutputBuffer {
   std::span<std::string_view> peek(std::span<std::string_view> pieces) const;
   void consume(size_t count);
 
+  // Passes all the bytes to visit(piece), and consumes them.
+  template <class Visit>
+  void drain(Visit visit) {
+    for (std::string_view piece; !empty(); consume(piece.size())) visit(peek({&piece, 1}).front());
+  }
+
   // Drops the contents and frees the memory.
   void release();
 

@@ -11,8 +11,8 @@ declare -A package_groups=(
             libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev
             liblzf-dev libisal-dev"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
-  [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq"
-  [lint]="clang-format-16 clang-tidy-16 libclang-rt-16-dev shellcheck flake8 rubocop"
+  [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq libyaml-0-2"
+  [lint]="clang-format-16 shellcheck flake8 rubocop"
 )
 declare -A peer_versions=([redis]=8.8 [valkey]=9.1 [old_redis]=6.2)
 
@@ -72,15 +72,15 @@ build() {
     </dev/null >&2
 }
 
-# install_from_conda PREFIX PACKAGE VERSION ADVICE installs a package from conda-forge. ADVICE says
-# how to do without.
+# install_from_conda PREFIX PACKAGE VERSION ADVICE [OTHER...] installs packages from conda-forge.
+# ADVICE says how to do without.
 install_from_conda() {
   local installer
   installer=$(command -v micromamba || command -v mamba || command -v conda) ||
     fail "$2 $3 comes from conda-forge: install micromamba, mamba or conda, or $4"
   say "installing $2 $3 from conda-forge in $1"
   "$installer" create --yes --quiet --prefix "$1" --override-channels \
-    --channel conda-forge "$2=$3" </dev/null >&2 || fail "could not install $2"
+    --channel conda-forge "$2=$3" "${@:5}" </dev/null >&2 || fail "could not install $2"
 }
 
 # provide_peer redis|valkey|old_redis exports a variable such as MAYFLY_REDIS_SERVER, the path of that
@@ -94,21 +94,28 @@ provide_peer() {
   export "$variable=$prefix/bin/$package"
 }
 
-# provide_exporter exports MAYFLY_REDIS_EXPORTER, the path of prometheus-redis-exporter. It only
-# unpacks Debian's package, since installing that would start a service on every interface.
-provide_exporter() {
-  [[ -z ${MAYFLY_REDIS_EXPORTER-} ]] || return 0
-  local package=prometheus-redis-exporter
-  local prefix=$cache/$package
-  if [[ ! -x $prefix/usr/bin/$package ]]; then
-    say "unpacking $package in $prefix"
+# provide_service PACKAGE PROGRAM VARIABLE exports the path of a program, given as its path in a
+# Debian package. It only unpacks the package, since installing it would start a service.
+provide_service() {
+  [[ -z ${!3-} ]] || return 0
+  local prefix=$cache/$1
+  if [[ ! -x $prefix$2 ]]; then
+    say "unpacking $1 in $prefix"
     mkdir -p "$prefix"
-    (
-      cd "$prefix" && apt-get download -qq "$package" && dpkg-deb --extract ./*.deb . && rm ./*.deb
-    ) </dev/null >&2 ||
-      fail "could not get $package: run apt-get update, or set MAYFLY_REDIS_EXPORTER to its path"
+    (cd "$prefix" && apt-get download -qq "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb) \
+      </dev/null >&2 || fail "could not get $1: run apt-get update, or set $3 to its path"
   fi
-  export MAYFLY_REDIS_EXPORTER=$prefix/usr/bin/$package
+  export "$3=$prefix$2"
+}
+
+# provide_clang_tidy exports MAYFLY_CLANG_TIDY. Unlike Debian's, this version does not spend most of
+# its time in system headers.
+provide_clang_tidy() {
+  [[ -z ${MAYFLY_CLANG_TIDY-} ]] || return 0
+  local prefix=$cache/clang-tools-22
+  [[ -x $prefix/bin/clang-tidy ]] ||
+    install_from_conda "$prefix" clang-tools 22 "set MAYFLY_CLANG_TIDY to its path" clang-22
+  export MAYFLY_CLANG_TIDY=$prefix/bin/clang-tidy
 }
 
 # provide_node_modules installs the locked npm packages of tests/clients. They need Node.js 20,

@@ -10,6 +10,8 @@ namespace {
 std::string flags_of(const Client& client) {
   std::string flags;
   if (client.is_monitor) flags += 'O';
+  if (client.role == Client::Role::Replica) flags += 'S';
+  if (client.role == Client::Role::Primary) flags += 'M';
   if (client.is_subscribed()) flags += 'P';
   if (client.transaction.is_open()) flags += 'x';
   if (client.is_tracking) flags += 't';

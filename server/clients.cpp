@@ -29,9 +29,22 @@ constexpr std::string_view kProtectedModeRefusal =
 
 }  // namespace
 
+Client& Clients::emplace(const Peer& peer, Transport& transport) {
+  const uint64_t id = next_id_++;
+  return clients_.try_emplace(id, id, peer, transport, clock_.steady()).first->second;
+}
+
+Client& Clients::add_primary(const Peer& peer, Transport& transport) {
+  Client& client = emplace(peer, transport);
+  client.role = Client::Role::Primary;
+  client.user = users_.make_superuser();
+  client.authenticated = true;
+  client.replies = Client::Replies::Off;
+  return client;
+}
+
 Client& Clients::add(const Peer& peer, Transport& transport) {
-  const uint64_t id = reserve_id();
-  Client& client = clients_.try_emplace(id, id, peer, transport, clock_.steady()).first->second;
+  Client& client = emplace(peer, transport);
   client.user = users_.default_user();
   client.authenticated = !users_.requires_authentication();
 
@@ -73,6 +86,8 @@ ReplyWriter& Clients::deferring_writer(Client& client) {
 }
 
 const OutputBufferLimit& Clients::output_limit_of(const Client& client) const {
+  static constexpr OutputBufferLimit kNone;
+  if (client.role != Client::Role::Normal) return kNone;
   const OutputBufferLimits& limits = settings_.client_output_buffer_limit;
   return client.is_subscribed() ? limits.pubsub : limits.normal;
 }
@@ -110,7 +125,7 @@ size_t Clients::reply_hard_limit(const Client& client) const {
 }
 
 void Clients::enforce_limits(Client& client, SteadyTime now) {
-  if (client.state() == Client::State::Closed) return;
+  if (client.state() == Client::State::Closed || client.role == Client::Role::Primary) return;
   const size_t query_limit = needs_authentication(client)
                                  ? kQueryBytesBeforeAuth
                                  : static_cast<size_t>(settings_.client_query_buffer_limit);
@@ -121,7 +136,19 @@ void Clients::enforce_limits(Client& client, SteadyTime now) {
     ++stats_.query_buffer_disconnections;
     client.close();
   } else if (output.overflowed() || output.size() >= reply_hard_limit(client) ||
-             is_over_soft_limit(client, now)) {
+             (client.role == Client::Role::Normal &&
+              is_over_soft_limit(client, output_limit_of(client), output.size(), now))) {
+    drop_for_output(client);
+  }
+}
+
+// What the backlog holds anyway costs nothing more.
+void Clients::enforce_replica_limits(Client& client, size_t lag_bytes, SteadyTime now) {
+  const OutputBufferLimit& limit = settings_.client_output_buffer_limit.replica;
+  const auto hard_bytes =
+      static_cast<size_t>(std::max(limit.hard_bytes, settings_.repl_backlog_size));
+  if ((limit.hard_bytes > 0 && lag_bytes > hard_bytes) ||
+      is_over_soft_limit(client, limit, lag_bytes, now)) {
     drop_for_output(client);
   }
 }
@@ -158,10 +185,9 @@ void Clients::hold_replies_past(uint64_t position) {
   }
 }
 
-bool Clients::is_over_soft_limit(Client& client, SteadyTime now) const {
-  const OutputBufferLimit& limit = output_limit_of(client);
-  if (limit.soft_bytes == 0 ||
-      client.reply.buffer().size() < static_cast<size_t>(limit.soft_bytes)) {
+bool Clients::is_over_soft_limit(Client& client, const OutputBufferLimit& limit, size_t bytes,
+                                 SteadyTime now) {
+  if (limit.soft_bytes == 0 || bytes < static_cast<size_t>(limit.soft_bytes)) {
     client.over_soft_limit_since.reset();
     return false;
   }

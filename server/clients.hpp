@@ -23,8 +23,8 @@ class Clients {
   Client& add(const Peer& peer, Transport& transport);
   void remove(Client& client);
 
-  // For a client that is not among these.
-  uint64_t reserve_id() { return next_id_++; }
+  // One that stands for a primary or the log. It has every right, and no limit applies.
+  Client& add_primary(const Peer& peer, Transport& transport);
 
   // Each part that keeps something about clients says here how to let go of it. reset() does so,
   // and makes the connection as good as new.
@@ -66,6 +66,9 @@ class Clients {
   // Closes a client whose buffers have outgrown their limits.
   void enforce_limits(Client& client, SteadyTime now);
 
+  // The same for a replica, which has this much of the stream yet to be sent.
+  void enforce_replica_limits(Client& client, size_t lag_bytes, SteadyTime now);
+
   // Closes the largest clients while all together are over `maxmemory-clients`.
   void enforce_total_limit();
 
@@ -83,7 +86,9 @@ class Clients {
   const OutputBufferLimit& output_limit_of(const Client& client) const;
   void drop_for_output(Client& client);
   void inspect(Client& client, SteadyTime now);
-  bool is_over_soft_limit(Client& client, SteadyTime now) const;
+  Client& emplace(const Peer& peer, Transport& transport);
+  static bool is_over_soft_limit(Client& client, const OutputBufferLimit& limit, size_t bytes,
+                                 SteadyTime now);
 
   const Settings& settings_;
   const Clock& clock_;

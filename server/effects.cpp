@@ -12,12 +12,10 @@ void Effects::set_consuming(EffectsConsumer& consumer, bool consumes) {
 }
 
 void Effects::distribute() {
-  OutputBuffer& pending = stream_.buffer();
-  for (std::string_view piece; !pending.empty(); pending.consume(piece.size())) {
-    pending.peek({&piece, 1});
+  stream_.buffer().drain([this](std::string_view piece) {
     for (EffectsConsumer* consumer : consumers_) consumer->consume(piece);
     distributed_ += piece.size();
-  }
+  });
 }
 
 void Effects::cut() {

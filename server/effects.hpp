@@ -56,6 +56,7 @@ class Effects final : private ChangeListener {
   void begin_transaction() { transaction_ = Transaction::Empty; }
   void end_transaction();
   bool is_in_transaction() const { return transaction_ != Transaction::None; }
+  bool has_unfinished_transaction() const { return transaction_ == Transaction::Open; }
 
  private:
   enum class Transaction { None, Empty, Open };

@@ -37,15 +37,19 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       scripts(dispatcher, settings, clock),
       snapshots({settings, clock, host, keyspace, scripts, memory, limit, dispatcher}),
       persistence({settings, clock, host, keyspace, scripts, snapshots, dispatcher, identifiers}),
-      shutdown(settings, host, persistence, dispatcher, snapshots),
+      replication(
+          {configuration, clock, host, dispatcher, limit, snapshots, persistence.log, identifiers}),
+      failover(clock, replication, pause),
+      shutdown({settings, clock, host, dispatcher, snapshots, persistence, replication}),
       host_(host),
       pipelines_{Pipeline(dispatcher), Pipeline(dispatcher)} {
   clients.on_reset([this](Client& client) { blocked.release(client); });
   notifications.configure(settings.notify_keyspace_events);
 
+  const ReplicationParts roles{settings, clock, replication, failover, stats};
   add_data_commands(commands);
   add_transaction_commands(commands, dispatcher, watches);
-  add_pubsub_commands(commands, pubsub);
+  add_pubsub_commands(commands, pubsub, std::bind_front(&Replication::forward, &replication));
   add_scripting_commands(commands, scripts);
   add_connection_commands(commands, clients, access);
   add_client_commands(commands, {clock, users, clients, blocked, pause});
@@ -54,31 +58,18 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   add_command_commands(commands);
   add_config_commands(commands, {configuration, std::bind_front(&Engine::apply_settings, this),
                                  users, commands, cron, memory, scripts, stats});
-  add_info_command(commands, {configuration,
-                              clock,
-                              host,
-                              commands,
-                              keyspace,
-                              clients,
-                              blocked,
-                              pause,
-                              pubsub,
-                              tracking,
-                              watches,
-                              cron,
-                              memory,
-                              scripts,
-                              effects,
-                              snapshots,
-                              persistence,
-                              stats,
-                              identifiers.next(),
+  add_info_command(commands, {configuration, clock,       host,   commands, keyspace,
+                              clients,       blocked,     pause,  pubsub,   tracking,
+                              watches,       cron,        memory, scripts,  effects,
+                              snapshots,     persistence, roles,  stats,    identifiers.next(),
                               clock.steady()});
   add_latency_commands(commands, latency, monitors);
   add_memory_commands(commands, memory, clients, host);
   add_process_commands(commands, {clock, cron, dispatcher, snapshots, persistence, shutdown});
   add_save_commands(commands, persistence, snapshots);
   add_transfer_commands(commands, host);
+  add_role_commands(commands, roles);
+  add_sync_commands(commands, roles);
   add_slowlog_commands(commands, slowlog);
   add_standalone_commands(commands);
 
@@ -88,16 +79,22 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
 
 void Engine::maintain() {
   shutdown.poll();
-  if (!shutdown.has_begun()) persistence.maintain();
+  replication.maintain();
+  dispatcher.serve_blocked();
+  if (shutdown.has_begun()) return;
+  failover.maintain();
+  persistence.maintain();
 }
 
 void Engine::commit() {
   effects.distribute();
   persistence.log.commit();
+  replication.replicas.feed();
 }
 
 std::optional<SteadyTime> Engine::next_alarm() const {
-  return earlier_of(cron.next_alarm(), persistence.next_alarm());
+  return earlier_of(cron.next_alarm(),
+                    earlier_of(persistence.next_alarm(), replication.next_alarm()));
 }
 
 // Those that can fail come first.
@@ -105,6 +102,7 @@ void Engine::apply_settings(const Settings& previous) {
   persistence.apply_settings(previous);
   host_.apply_settings(previous);
   limit.apply_settings();
+  replication.apply_settings();
   if (settings.requirepass != previous.requirepass) users.apply_requirepass();
   notifications.configure(settings.notify_keyspace_events);
 }

@@ -66,6 +66,8 @@ class Engine {
   Scripts scripts;
   Snapshots snapshots;
   Persistence persistence;
+  Replication replication;
+  Failover failover;
   Shutdown shutdown;
 
  private:

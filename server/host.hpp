@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,6 +35,29 @@ class Conversation {
 
   // Without its end.
   virtual std::string receive_line() = 0;
+};
+
+// A stream of bytes that the loop does not wait for. Whatever happens to it brings on a turn.
+class Link {
+ public:
+  virtual ~Link() = default;
+
+  // It keeps what cannot be sent yet.
+  virtual void send(std::string_view bytes) = 0;
+
+  // Some of what has arrived, until the next call. More is taken in only as this is called.
+  virtual std::string_view receive() = 0;
+
+  // Why it has ended, once it has.
+  virtual std::optional<std::string> end() const = 0;
+};
+
+// A child process that hands its parent a stream.
+struct StreamingChild {
+  using Work = std::function<void(const std::function<void(std::string_view)>& write)>;
+
+  std::unique_ptr<Job> job;
+  std::unique_ptr<Link> output;  // Null if it could not start.
 };
 
 // The process around the engine: what the engine asks of it, and cannot know or do by itself.
@@ -72,6 +96,11 @@ class Host {
   // file, and must not log. Failing to start counts as a failure of the work.
   virtual std::unique_ptr<Job> start_thread(std::function<void()> work) = 0;
   virtual std::unique_ptr<Job> start_child(const std::function<void()>& work) = 0;
+
+  virtual StreamingChild start_streaming_child(const StreamingChild::Work& work) = 0;
+
+  // To a primary, so over TLS if `tls-replication` says so.
+  virtual std::unique_ptr<Link> connect(const std::string& host, const std::string& port) = 0;
 
   // `patience` is for each step.
   virtual std::unique_ptr<Conversation> converse(const std::string& host, const std::string& port,

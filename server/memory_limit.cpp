@@ -51,7 +51,7 @@ void MemoryLimit::apply_settings() {
   tick();
 }
 
-// While dead keys are only hidden, the data is not this server's to shrink.
+// During a pause the data has to stay as it is.
 bool MemoryLimit::is_over() const {
   const auto limit = static_cast<size_t>(settings_.maxmemory);
   return is_set() && keyspace_.gate().mode() == ExpiryMode::Delete &&

@@ -18,7 +18,9 @@ class MemoryLimit {
 
   void apply_settings();
 
-  bool is_set() const { return settings_.maxmemory != 0; }
+  // A replica holds whatever its primary does.
+  void set_suspended(bool suspended) { is_suspended_ = suspended; }
+  bool is_set() const { return settings_.maxmemory != 0 && !is_suspended_; }
 
   // Before a write. False if memory is over the limit, and nothing more can be freed.
   bool make_room() { return !is_over() || make_room_slowly(); }
@@ -47,6 +49,7 @@ class MemoryLimit {
   WallTime found_none_dead_at_;
   size_t level_ = 0;  // Of memory, once room had last been made.
   bool is_behind_ = false;
+  bool is_suspended_ = false;
 };
 
 }  // namespace mayfly

@@ -10,14 +10,25 @@ Pause::Pause(Clients& clients, Gate& gate) : gate_(gate) {
 }
 
 void Pause::start(Scope scope, SteadyTime until) {
-  until_ = is_on() ? std::max(until_, until) : until;
-  scope_ = std::max(scope_, scope);
-  gate_.set_hiding(Gate::Hider::Pause, true);
+  until_ = ends_at() ? std::max(until_, until) : until;
+  requested_ = std::max(requested_, scope);
+  settle();
 }
 
 void Pause::end() {
-  if (std::exchange(scope_, Scope::Nothing) == Scope::Nothing) return;
-  gate_.set_hiding(Gate::Hider::Pause, false);
+  requested_ = Scope::Nothing;
+  settle();
+}
+
+void Pause::impose(Scope scope) {
+  imposed_ = scope;
+  settle();
+}
+
+void Pause::settle() {
+  const Scope before = std::exchange(scope_, std::max(requested_, imposed_));
+  gate_.set_hiding(Gate::Hider::Pause, is_on());
+  if (scope_ >= before) return;
   for (Client* client : std::exchange(held_, {})) {
     client->blocked = false;
     client->wake();

@@ -9,7 +9,8 @@
 
 namespace mayfly {
 
-// CLIENT PAUSE. The data stays as it is meanwhile, so dead keys are hidden instead of deleted.
+// Holds commands back, for CLIENT PAUSE, a failover or a shutdown. The data stays as it is
+// meanwhile, so dead keys are hidden instead of deleted.
 class Pause {
  public:
   enum class Scope { Nothing, Writes, All };
@@ -20,9 +21,12 @@ class Pause {
   void start(Scope scope, SteadyTime until);
   void end();
 
+  // Apart from that, and until it is called again with Nothing.
+  void impose(Scope scope);
+
   bool is_on() const { return scope_ != Scope::Nothing; }
   std::optional<SteadyTime> ends_at() const {
-    return is_on() ? std::optional(until_) : std::nullopt;
+    return requested_ != Scope::Nothing ? std::optional(until_) : std::nullopt;
   }
   std::string_view name_of_scope() const;
 
@@ -30,8 +34,12 @@ class Pause {
   bool hold(Client& client, CommandFlags flags);
 
  private:
+  void settle();
+
   Gate& gate_;
-  Scope scope_ = Scope::Nothing;
+  Scope requested_ = Scope::Nothing;
+  Scope imposed_ = Scope::Nothing;
+  Scope scope_ = Scope::Nothing;  // The wider of those.
   SteadyTime until_;
   std::vector<Client*> held_;
 };

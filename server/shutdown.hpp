@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "server/pause.hpp"
 #include "server/persistence/persistence.hpp"
+#include "server/replication/failover.hpp"
 
 namespace mayfly {
 
@@ -13,19 +13,24 @@ class Shutdown {
   struct Options {
     std::optional<bool> saves;  // By default, if there are save points.
     bool is_forced = false;
+    bool waits_for_replicas = true;
   };
 
-  Shutdown(const Settings& settings, Host& host, Persistence& persistence, Dispatcher& dispatcher,
-           const Snapshots& snapshots)
-      : settings_(settings),
-        host_(host),
-        persistence_(persistence),
-        dispatcher_(dispatcher),
-        snapshots_(snapshots) {}
+  struct Parts {
+    const Settings& settings;
+    const Clock& clock;
+    Host& host;
+    Dispatcher& dispatcher;
+    const Snapshots& snapshots;
+    Persistence& persistence;
+    Replication& replication;
+  };
 
-  // If it returns true, no further command runs.
+  explicit Shutdown(const Parts& parts) : parts_(parts) {}
+
+  // If it returns true, no further command runs, and the process ends once replicas have the last.
   bool attempt(Options options);
-  bool has_begun() const { return has_begun_; }
+  bool has_begun() const { return ends_by_.has_value(); }
 
   // A signal may come in the middle of a script, whose half-done work must not be saved. poll()
   // acts on it as soon as that is safe.
@@ -33,13 +38,11 @@ class Shutdown {
   void poll();
 
  private:
-  const Settings& settings_;
-  Host& host_;
-  Persistence& persistence_;
-  Dispatcher& dispatcher_;
-  const Snapshots& snapshots_;
+  bool has_lagging_replica();
+
+  Parts parts_;
   std::optional<Options> signalled_;
-  bool has_begun_ = false;
+  std::optional<SteadyTime> ends_by_;
 };
 
 }  // namespace mayfly

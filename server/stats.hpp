@@ -41,6 +41,9 @@ struct ServerStats {
   uint64_t connections_rejected = 0;
   uint64_t clients_evicted = 0;
   uint64_t commands_processed = 0;
+  uint64_t full_syncs = 0;
+  uint64_t partial_syncs = 0;
+  uint64_t refused_partial_syncs = 0;
   uint64_t error_replies = 0;
   uint64_t reads = 0;
   uint64_t writes = 0;

@@ -37,8 +37,7 @@ size_t Database::reclaim_members(Key& key, Reclaimer reclaimer) {
 
 // For a name that the member index has given up.
 size_t Database::review_members(std::string_view name, Reclaimer reclaimer) {
-  const uint64_t hash = table_->hash(name);
-  Key key(*this, name, hash, table_->find(name, hash));
+  Key key = held(name);
   if (!key.has_timed_members()) return 0;
   if (gate_.is_dead(key.deadline())) {
     reclaim(*key.entry_, reclaimer);
@@ -80,6 +79,12 @@ uint64_t Database::scan(uint64_t cursor, size_t count, Visitor visit) {
   return cursor;
 }
 
+Deadline Database::earliest_in(std::string_view name) {
+  Key key = held(name);
+  return key.has_timed_members() ? std::min(key.deadline(), Members(key, key.type()).earliest())
+                                 : key.deadline();
+}
+
 void Database::for_each_held(FunctionRef<void(Key&)> visit) {
   table_->for_each([&](Entry& entry) {
     Key key(*this, entry.key(), 0, &entry);
@@ -88,8 +93,7 @@ void Database::for_each_held(FunctionRef<void(Key&)> visit) {
 }
 
 bool Database::evict_if(std::string_view name, FunctionRef<bool(const Entry&)> condition) {
-  const uint64_t hash = table_->hash(name);
-  Key key(*this, name, hash, table_->find(name, hash));
+  Key key = held(name);
   if (!key || !condition(key.entry())) return false;
   gate_.report_eviction(index_, name);
   key.remove();
@@ -176,6 +180,17 @@ Sample Database::sample_members(size_t count) {
     }
   }
   return sample;
+}
+
+bool Database::refine_members_step() {
+  const auto name = member_index_->take_earliest(gate_.now());
+  if (!name) return false;
+  Key key = held(*name);
+  if (!key.has_timed_members()) return false;
+  Members members(key, key.type());
+  const bool is_exact = members.refine_earliest();
+  if (members.earliest().is_set()) member_index_->watch(*name, members.earliest());
+  return is_exact && members.earliest() == member_index_->earliest();
 }
 
 void Database::sweep_members_step() {

@@ -54,6 +54,9 @@ class Database {
   void for_each(Visitor visit);
   uint64_t scan(uint64_t cursor, size_t count, Visitor visit);
 
+  // No deadline of the key or of its members is earlier. It may be dead, or missing.
+  Deadline earliest_in(std::string_view name);
+
   // Visits dead keys too, for a snapshot. The visitor must change nothing.
   void for_each_held(FunctionRef<void(Key&)> visit);
 
@@ -79,6 +82,12 @@ class Database {
   void sweep_step();
   Sample sample_members(size_t count);
   void sweep_members_step();
+
+  // In place of a step of the sweep, where nothing may be deleted. They return true once the
+  // index's earliest deadline is exact.
+  bool refine_step() { return table_->refine_earliest(gate_.now()) != nullptr; }
+  bool refine_members_step();
+
   uint64_t compact(uint64_t cursor, Table::Visitor visit) { return table_->compact(cursor, visit); }
 
  private:
@@ -101,6 +110,12 @@ class Database {
       reclaim_members(key, Reclaimer::Lazy);
     }
     return key;
+  }
+
+  // Without the lazy check.
+  Key held(std::string_view name) {
+    const uint64_t hash = table_->hash(name);
+    return {*this, name, hash, table_->find(name, hash)};
   }
 
   Key counted(const Key& key) const {

@@ -47,6 +47,10 @@ class Keyspace final : public ExpirySource {
     Database& database = databases_[index % databases_.size()];
     is_of_keys(index) ? database.sweep_step() : database.sweep_members_step();
   }
+  bool refine_step(size_t index) {
+    Database& database = databases_[index % databases_.size()];
+    return is_of_keys(index) ? database.refine_step() : database.refine_members_step();
+  }
 
  private:
   bool is_of_keys(size_t index) const { return index < databases_.size(); }

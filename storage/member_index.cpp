@@ -32,6 +32,13 @@ std::optional<std::string> MemberIndex::next_due(WallTime now) {
   return take_swept();
 }
 
+std::optional<std::string> MemberIndex::take_earliest(WallTime now) {
+  if (const Entry* const entry = due_.empty() ? names_.refine_earliest(now) : nullptr) {
+    forget(due_.emplace_back(entry->key()));
+  }
+  return take_swept();
+}
+
 std::optional<std::string> MemberIndex::take_swept() {
   if (due_.empty()) return std::nullopt;
   std::string name = std::move(due_.back());

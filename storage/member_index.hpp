@@ -32,6 +32,9 @@ class MemberIndex final : public Disposable {
   std::optional<std::string> draw_due(WallTime now);
   std::optional<std::string> next_due(WallTime now);
 
+  // Like next_due(), but it takes only the very earliest, and may need several calls to find it.
+  std::optional<std::string> take_earliest(WallTime now);
+
   bool release_some() override { return names_.release_some(); }
 
  private:

@@ -158,11 +158,13 @@ Entry& Table::random_expiring_entry() const {
   return bucket.entry(*slots);
 }
 
-void Table::sweep(WallTime now, Visitor visit) {
+// Shows the dead entries of the segment that is due first, and returns that segment.
+template <class ShouldErase>
+uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
   struct Buckets {
     Table& table;
     WallTime now;
-    Visitor visit;
+    ShouldErase should_erase;
 
     void prefetch_bucket(Place place) const { __builtin_prefetch(&table.bucket_at(place)); }
 
@@ -181,11 +183,10 @@ void Table::sweep(WallTime now, Visitor visit) {
       for (const unsigned slot : bucket.occupied()) {
         if (!bucket.has_deadline(slot)) continue;
         Entry& entry = bucket.entry(slot);
-        if (!entry.deadline().has_passed(now)) {
+        if (!entry.deadline().has_passed(now) || !should_erase(entry)) {
           survivors.include({entry.deadline(), 1});
           continue;
         }
-        visit(entry);
         const bool is_home = !segment.buckets[previous].has_overflowed();
         table.unlink({place, slot}, is_home ? place.bucket : segment.home(table.hash(entry.key())));
         table.destroy(entry);
@@ -193,7 +194,20 @@ void Table::sweep(WallTime now, Visitor visit) {
       return survivors;
     }
   };
-  shrink_if_sparse(expires_.sweep_segment(now, Buckets{*this, now, visit}));
+  return expires_.sweep_segment(now, Buckets{*this, now, should_erase});
+}
+
+void Table::sweep(WallTime now, Visitor visit) {
+  shrink_if_sparse(review_segment(now, [&](Entry& entry) { return visit(entry), true; }));
+}
+
+const Entry* Table::refine_earliest(WallTime now) {
+  const Entry* oldest = nullptr;
+  review_segment(now, [&](const Entry& entry) {
+    if (oldest == nullptr || entry.deadline() < oldest->deadline()) oldest = &entry;
+    return false;
+  });
+  return oldest != nullptr && oldest->deadline() == expires_.earliest() ? oldest : nullptr;
 }
 
 uint64_t Table::compact(uint64_t cursor, Visitor visit) {

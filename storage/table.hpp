@@ -92,6 +92,10 @@ class Table final : public Disposable {
   // expires().earliest().has_passed(now).
   void sweep(WallTime now, Visitor visit);
 
+  // The same step without erasing, for its other effect: expires().earliest() comes nearer to the
+  // truth. Once that is exact, it returns the entry that has it.
+  const Entry* refine_earliest(WallTime now);
+
   // Relocates the blocks of one segment, and shows each entry to `visit` in its new place. The
   // cursor works as in scan().
   uint64_t compact(uint64_t cursor, Visitor visit);
@@ -141,6 +145,8 @@ class Table final : public Disposable {
   Bucket& bucket_at(Place place) const { return segments_[place.segment].buckets[place.bucket]; }
   Probe probe_at(Place place) const { return {&bucket_at(place), place}; }
 
+  template <class ShouldErase>
+  uint32_t review_segment(WallTime now, ShouldErase should_erase);
   Entry& allocate(std::string_view key, Entry::Layout layout, const Shape& shape);
   void destroy(Entry& entry);
   Entry& relocate(Bucket& bucket, unsigned slot);

@@ -41,7 +41,7 @@ void change_users(const Parts& parts, const Call& call, FunctionRef<void()> chan
     fail("ERR {}", error.what());
   }
   for (auto& [id, client] : parts.clients.all()) {
-    if (!may_stay(parts, client))
+    if (client.role != Client::Role::Primary && !may_stay(parts, client))
       &client == &call.client ? client.close_after_reply() : client.close();
   }
 }

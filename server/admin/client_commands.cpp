@@ -16,13 +16,16 @@ using Parts = ClientParts;
 using Filter = std::function<bool(const Client&)>;
 
 Filter of_type(std::string_view type) {
-  const bool is_normal = is_keyword(type, "NORMAL");
+  using enum Client::Role;
   const bool is_subscriber = is_keyword(type, "PUBSUB");
-  if (!is_normal && !is_subscriber && !is_keyword(type, "MASTER") && !is_keyword(type, "REPLICA") &&
-      !is_keyword(type, "SLAVE")) {
+  const bool is_replica = is_keyword(type, "REPLICA") || is_keyword(type, "SLAVE");
+  const auto role = is_replica ? Replica : is_keyword(type, "MASTER") ? Primary : Normal;
+  if (role == Normal && !is_subscriber && !is_keyword(type, "NORMAL")) {
     fail("ERR Unknown client type '{}'", excerpt(type));
   }
-  return [=](const Client& client) { return client.is_subscribed() ? is_subscriber : is_normal; };
+  return [=](const Client& client) {
+    return client.role == role && client.is_subscribed() == is_subscriber;
+  };
 }
 
 std::vector<Client*> select(Clients& clients, std::span<const Filter> filters) {

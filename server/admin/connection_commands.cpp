@@ -41,13 +41,15 @@ void auth(Access& access, Call& call) {
   call.reply.ok();
 }
 
-void greet(const Client& client, ReplyWriter& reply) {
+void greet(const Call& call) {
+  ReplyWriter& reply = call.reply;
   reply.map(7);
   reply.bulks("server", "redis", "version", kRedisVersion, "proto");
   reply.integer(static_cast<int>(reply.protocol()));
   reply.bulk("id");
-  reply.integer(client.id);
-  reply.bulks("mode", "standalone", "role", "master", "modules");
+  reply.integer(call.client.id);
+  reply.bulks("mode", "standalone", "role", call.settings.replicaof.empty() ? "master" : "replica",
+              "modules");
   reply.array(0);
 }
 
@@ -83,7 +85,7 @@ void hello(Access& access, Call& call) {
   }
   if (name) call.client.name = *name;
   call.client.reply.set_protocol(protocol);
-  greet(call.client, call.reply);
+  greet(call);
 }
 
 void quit(Call& call) {

@@ -10,6 +10,7 @@
 #include "server/cron.hpp"
 #include "server/dispatch/command_table.hpp"
 #include "server/host.hpp"
+#include "server/replication/replication_commands.hpp"
 #include "server/slowlog.hpp"
 
 namespace mayfly {
@@ -63,6 +64,7 @@ struct InfoParts {
   const Effects& effects;
   const Snapshots& snapshots;
   const Persistence& persistence;
+  ReplicationParts replication;
   const ServerStats& stats;
   std::string run_id;
   SteadyTime started_at;

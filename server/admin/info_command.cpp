@@ -47,15 +47,19 @@ void write_server(const InfoParts& parts, InfoText& info) {
 void write_clients(const InfoParts& parts, InfoText& info) {
   size_t largest_input = 0;
   size_t largest_output = 0;
+  size_t replicas = 0;
+  size_t blocked = 0;
   for (const auto& [id, client] : parts.clients.all()) {
     largest_input = std::max(largest_input, client.input.capacity());
     largest_output = std::max(largest_output, client.reply.buffer().size());
+    replicas += client.role == Client::Role::Replica ? 1 : 0;
+    blocked += client.blocked ? 1 : 0;
   }
-  info.add("connected_clients", parts.clients.size());
+  info.add("connected_clients", parts.clients.size() - replicas);
   info.add("maxclients", parts.configuration.settings().maxclients);
   info.add("client_recent_max_input_buffer", largest_input);
   info.add("client_recent_max_output_buffer", largest_output);
-  info.add("blocked_clients", parts.blocked.size());
+  info.add("blocked_clients", blocked);
   info.add("tracking_clients", parts.tracking.client_count());
   info.add("pubsub_clients", parts.pubsub.client_count());
   info.add("watching_clients", parts.watches.client_count());
@@ -145,6 +149,9 @@ void write_stats(const InfoParts& parts, InfoText& info) {
   info.add("instantaneous_input_kbps", stats.input_rate.per_second() / 1024);
   info.add("instantaneous_output_kbps", stats.output_rate.per_second() / 1024);
   info.add("rejected_connections", stats.connections_rejected);
+  info.add("sync_full", stats.full_syncs);
+  info.add("sync_partial_ok", stats.partial_syncs);
+  info.add("sync_partial_err", stats.refused_partial_syncs);
   write_expiry_stats(parts, info);
   info.add("evicted_keys", parts.keyspace.gate().stats.evictions);
   info.add("evicted_clients", stats.clients_evicted);
@@ -171,9 +178,8 @@ void write_stats(const InfoParts& parts, InfoText& info) {
   info.add("acl_access_denied_tls_cert", certificates);
 }
 
-void write_replication(const InfoParts& /*parts*/, InfoText& info) {
-  info.add("role", "master");
-  info.add("connected_slaves", 0);
+void write_replication(const InfoParts& parts, InfoText& info) {
+  describe_replication(parts.replication, info);
 }
 
 void write_cpu(const InfoParts& parts, InfoText& info) {

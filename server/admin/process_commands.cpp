@@ -22,6 +22,7 @@ void shutdown(const ProcessParts& parts, Call& call) {
   bool skips_save = false;
   bool forced = false;
   bool aborts = false;
+  bool waits = true;
   for (Options options(call.args, 1); !options.done();) {
     if (options.take("SAVE")) {
       saves = true;
@@ -31,7 +32,9 @@ void shutdown(const ProcessParts& parts, Call& call) {
       forced = true;
     } else if (options.take("ABORT")) {
       aborts = true;
-    } else if (!options.take("NOW")) {
+    } else if (options.take("NOW")) {
+      waits = false;
+    } else {
       fail_syntax();
     }
   }
@@ -43,7 +46,7 @@ void shutdown(const ProcessParts& parts, Call& call) {
 
   spdlog::warn("Client {} asked for a shutdown", call.client.peer.address);
   if (!parts.shutdown.attempt(
-          {saves || skips_save ? std::optional(saves) : std::nullopt, forced})) {
+          {saves || skips_save ? std::optional(saves) : std::nullopt, forced, waits})) {
     fail("ERR Errors trying to SHUTDOWN. Check logs.");
   }
   call.client.close_after_reply();

@@ -46,9 +46,10 @@ std::optional<Category> category_of(Group group) {
 
 void add_implied(Command& command) {
   Categories& categories = command.categories;
-  // SORT names the types that it works on instead, and a mere parent has no category of its own.
+  // SORT and WAIT name other categories instead, and a mere parent has none of its own.
   const auto category = category_of(command.group);
-  if (category && command.handler && !categories.has(Category::List)) {
+  if (category && command.handler && !categories.has(Category::List) &&
+      !categories.has(Category::Connection)) {
     categories.add(*category);
   }
   if (command.has(kWrite)) categories.add(Category::Write);

@@ -13,16 +13,11 @@ constexpr RequestLimits kLimits{.max_bulk_bytes = UINT32_MAX};
 Replayer::Replayer(Dispatcher& dispatcher, const Peer& peer)
     : dispatcher_(dispatcher),
       parts_(dispatcher.parts()),
-      client_(parts_.clients.reserve_id(), peer, *this, parts_.timekeeper.read_clock()) {
-  client_.role = Client::Role::Primary;
-  client_.user = parts_.access.users().make_superuser();
-  client_.authenticated = true;
-  client_.replies = Client::Replies::Off;
-}
+      client_(parts_.clients.add_primary(peer, *this)) {}
 
 Replayer::~Replayer() {
   batch_.clear();
-  parts_.clients.reset(client_);
+  parts_.clients.remove(client_);
 }
 
 size_t Replayer::apply(std::string_view input) {
@@ -36,13 +31,6 @@ size_t Replayer::apply(std::string_view input) {
   batch_.clear();
   seen_ -= applied_;
   return applied_;
-}
-
-void Replayer::discard_unfinished() {
-  batch_.clear();
-  client_.transaction.end();
-  client_.progress = {};
-  seen_ = 0;
 }
 
 bool Replayer::apply_batch(std::string_view rest) {

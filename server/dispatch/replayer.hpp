@@ -24,9 +24,11 @@ class ReplayError : public std::runtime_error {
 class Replayer final : private Transport {
  public:
   Replayer(Dispatcher& dispatcher, const Peer& peer);
+  Replayer(const Replayer&) = delete;
+  Replayer& operator=(const Replayer&) = delete;
   ~Replayer() override;
 
-  Client& client() { return client_; }
+  Client& client() const { return client_; }
 
   // Applies the whole commands and transactions at the front of `input`, and returns their size.
   // The next input starts with the rest. Throws ReplayError.
@@ -37,9 +39,6 @@ class Replayer final : private Transport {
   size_t seen() const { return seen_; }
   size_t applied() const { return applied_; }
 
-  // Forgets the part of a command or transaction that it has seen.
-  void discard_unfinished();
-
  private:
   void wake() override {}
   bool apply_batch(std::string_view rest);
@@ -48,7 +47,7 @@ class Replayer final : private Transport {
 
   Dispatcher& dispatcher_;
   const Dispatcher::Parts& parts_;
-  Client client_;
+  Client& client_;
   RequestBatch batch_{parts_.commands, parts_.keyspace.prefetcher(), RequestBatch::Source::Record};
   size_t applied_ = 0;  // These two count from the start of the input.
   size_t seen_ = 0;

@@ -25,7 +25,6 @@ constexpr Omission kOmissions[] = {
     {"idempotent stream producers", " xcfgset xidmprecord "},
     {"Redis's self-tests", " pfdebug pfselftest "},
     {"LOLWUT", " lolwut "},
-    {"replication", " failover psync replconf replicaof role slaveof sync wait waitaof "},
 };
 
 }  // namespace

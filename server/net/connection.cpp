@@ -18,7 +18,7 @@ constexpr size_t kSmallRequestBytes = 256;
 Connection::Connection(const Parts& parts, Socket socket, const Peer& peer, SSL_CTX* tls)
     : parts_(parts),
       socket_(std::move(socket)),
-      tls_(tls != nullptr ? std::make_unique<TlsSession>(*tls) : nullptr),
+      tls_(tls != nullptr ? std::make_unique<TlsSession>(*tls, TlsSession::Side::Server) : nullptr),
       client_(&parts.clients.add(peer, *this)) {
   Connection::wake();
 }

@@ -11,6 +11,7 @@
 
 #include "server/net/connection.hpp"
 #include "server/net/listeners.hpp"
+#include "server/net/socket_link.hpp"
 
 namespace mayfly {
 
@@ -19,14 +20,16 @@ class Reactor::Loop {
   Loop(Engine& engine, const Settings& settings, const Clock& clock)
       : engine_(engine),
         cron_(engine.cron),
-        dispatcher_(engine.dispatcher),
         settings_(settings),
         parts_{clock, engine.clients, engine, engine.stats, agenda_},
         listeners_(context_, settings, [this](Socket socket, const Peer& peer) {
-          auto connection = std::make_unique<Connection>(parts_, std::move(socket), peer,
-                                                         peer.is_tls ? tls_.get() : nullptr);
+          auto connection = std::make_unique<Connection>(
+              parts_, std::move(socket), peer, peer.is_tls ? tls_.for_clients.get() : nullptr);
           connections_[connection.get()].swap(connection);
         }) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop() { engine_.replication.close_links(); }  // They must go before the context does.
 
   void listen() {
     listeners_.open_tcp();
@@ -43,7 +46,6 @@ class Reactor::Loop {
       context_.poll();
       resume_all();
       if (cron_.has_work()) cron_.run_slice();
-      dispatcher_.serve_blocked();
       engine_.maintain();
       flush();
     }
@@ -61,9 +63,14 @@ class Reactor::Loop {
 
   void stop() { stopping_ = true; }
 
+  std::unique_ptr<Link> connect(Host& host, const std::string& name, const std::string& port) {
+    return dial(context_, host, name, port, tls_.for_primary.get());
+  }
+  std::unique_ptr<Link> link_to(int descriptor) { return link_to_descriptor(context_, descriptor); }
+
   void apply_settings(const Settings& previous) {
     if (settings_.tls_revision != previous.tls_revision || settings_.port != previous.port)
-      tls_ = make_tls_context(settings_);
+      tls_ = TlsContexts(settings_);
     if (settings_.port != previous.port || settings_.tls_port != previous.tls_port ||
         settings_.bind != previous.bind) {
       listeners_.open_tcp();
@@ -135,9 +142,8 @@ class Reactor::Loop {
 
   Engine& engine_;
   Cron& cron_;
-  Dispatcher& dispatcher_;
   const Settings& settings_;
-  TlsContext tls_ = make_tls_context(settings_);            // Sessions keep an old one alive.
+  TlsContexts tls_{settings_};                              // Sessions keep an old one alive.
   asio::io_context context_{ASIO_CONCURRENCY_HINT_UNSAFE};  // No other thread ever touches it.
   asio::steady_timer timer_{context_};
   asio::steady_timer alarm_{context_};
@@ -170,6 +176,15 @@ bool Reactor::serve_others() {
 
 void Reactor::stop() {
   loop_->stop();
+}
+
+std::unique_ptr<Link> Reactor::connect(Host& host, const std::string& name,
+                                       const std::string& port) {
+  return loop_->connect(host, name, port);
+}
+
+std::unique_ptr<Link> Reactor::link_to(int descriptor) {
+  return loop_->link_to(descriptor);
 }
 
 void Reactor::apply_settings(const Settings& previous) {

@@ -23,6 +23,10 @@ class Reactor {
   // As Host::serve_others(). Returns false once the reactor has been told to stop.
   bool serve_others();
 
+  // As in socket_link.hpp.
+  std::unique_ptr<Link> connect(Host& host, const std::string& name, const std::string& port);
+  std::unique_ptr<Link> link_to(int descriptor);
+
   // Follows a change of `bind`, the ports, TLS or `hz`, or throws ConfigError.
   void apply_settings(const Settings& previous);
 

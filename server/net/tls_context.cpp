@@ -41,23 +41,36 @@ void choose_protocols(SSL_CTX* context, const std::string& names) {
   }
 }
 
-void load_identity(SSL_CTX* context, const Settings& settings) {
-  if (settings.tls_cert_file.empty() || settings.tls_key_file.empty()) {
-    throw ConfigError("tls-port needs tls-cert-file and tls-key-file");
-  }
-  use("tls-cert-file", settings.tls_cert_file,
+struct Identity {
+  std::string prefix;  // Of its directives.
+  std::string certificate;
+  std::string key;
+  std::string passphrase;
+};
+
+Identity server_identity(const Settings& settings) {
+  return {"tls-", settings.tls_cert_file, settings.tls_key_file, settings.tls_key_file_pass};
+}
+
+void load_identity(SSL_CTX* context, Identity identity) {
+  use(identity.prefix + "cert-file", identity.certificate,
       [&](const char* path) { return SSL_CTX_use_certificate_chain_file(context, path); });
 
   // With a passphrase, even an empty one, OpenSSL does not ask the terminal.
-  std::string passphrase = settings.tls_key_file_pass;
-  SSL_CTX_set_default_passwd_cb_userdata(context, passphrase.data());
-  use("tls-key-file", settings.tls_key_file, [&](const char* path) {
+  SSL_CTX_set_default_passwd_cb_userdata(context, identity.passphrase.data());
+  use(identity.prefix + "key-file", identity.key, [&](const char* path) {
     return SSL_CTX_use_PrivateKey_file(context, path, SSL_FILETYPE_PEM) == 1
                ? SSL_CTX_check_private_key(context)
                : 0;
   });
   SSL_CTX_set_default_passwd_cb_userdata(context, nullptr);
+}
 
+bool has_authorities(const Settings& settings) {
+  return !settings.tls_ca_cert_file.empty() || !settings.tls_ca_cert_dir.empty();
+}
+
+void load_key_exchange(SSL_CTX* context, const Settings& settings) {
   SSL_CTX_set_dh_auto(context, settings.tls_dh_params_file.empty() ? 1 : 0);
   use("tls-dh-params-file", settings.tls_dh_params_file, [&](const char* path) {
     const std::unique_ptr<BIO, decltype(&BIO_free)> file(BIO_new_file(path, "r"), BIO_free);
@@ -70,7 +83,7 @@ void load_identity(SSL_CTX* context, const Settings& settings) {
 
 void verify_clients(SSL_CTX* context, const Settings& settings) {
   if (settings.tls_auth_clients == ClientCertificates::No) return;
-  if (settings.tls_ca_cert_file.empty() && settings.tls_ca_cert_dir.empty()) {
+  if (!has_authorities(settings)) {
     throw ConfigError("tls-auth-clients needs tls-ca-cert-file or tls-ca-cert-dir, or to be `no`");
   }
   const bool is_required = settings.tls_auth_clients == ClientCertificates::Yes;
@@ -89,12 +102,8 @@ void cache_sessions(SSL_CTX* context, const Settings& settings) {
   SSL_CTX_set_num_tickets(context, 0);
 }
 
-}  // namespace
-
-TlsContext make_tls_context(const Settings& settings) {
-  if (settings.tls_port == 0) return nullptr;
-  if (settings.tls_port == settings.port) throw ConfigError("port and tls-port must differ");
-  TlsContext owner(SSL_CTX_new(TLS_server_method()));
+TlsContext make_context(const Settings& settings, Identity identity) {
+  TlsContext owner(SSL_CTX_new(TLS_method()));
   SSL_CTX* const context = owner.get();
   if (context == nullptr) throw ConfigError("OpenSSL could not start");
 
@@ -106,14 +115,43 @@ TlsContext make_tls_context(const Settings& settings) {
   use("tls-ciphers", settings.tls_ciphers, std::bind_front(SSL_CTX_set_cipher_list, context));
   use("tls-ciphersuites", settings.tls_ciphersuites,
       std::bind_front(SSL_CTX_set_ciphersuites, context));
-  load_identity(context, settings);
+  load_identity(context, std::move(identity));
   use("tls-ca-cert-file", settings.tls_ca_cert_file,
       std::bind_front(SSL_CTX_load_verify_file, context));
   use("tls-ca-cert-dir", settings.tls_ca_cert_dir,
       std::bind_front(SSL_CTX_load_verify_dir, context));
-  verify_clients(context, settings);
-  cache_sessions(context, settings);
   return owner;
 }
+
+TlsContext make_server_context(const Settings& settings) {
+  if (settings.tls_port == settings.port) throw ConfigError("port and tls-port must differ");
+  if (settings.tls_cert_file.empty() || settings.tls_key_file.empty()) {
+    throw ConfigError("tls-port needs tls-cert-file and tls-key-file");
+  }
+  TlsContext context = make_context(settings, server_identity(settings));
+  load_key_exchange(context.get(), settings);
+  verify_clients(context.get(), settings);
+  cache_sessions(context.get(), settings);
+  return context;
+}
+
+// As in Redis, the authorities vouch for the primary, whatever name it has.
+TlsContext make_replica_context(const Settings& settings) {
+  if (!has_authorities(settings)) {
+    throw ConfigError("tls-replication needs tls-ca-cert-file or tls-ca-cert-dir");
+  }
+  const Identity own{"tls-client-", settings.tls_client_cert_file, settings.tls_client_key_file,
+                     settings.tls_client_key_file_pass};
+  TlsContext context =
+      make_context(settings, own.certificate.empty() ? server_identity(settings) : own);
+  SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
+  return context;
+}
+
+}  // namespace
+
+TlsContexts::TlsContexts(const Settings& settings)
+    : for_clients(settings.tls_port != 0 ? make_server_context(settings) : nullptr),
+      for_primary(settings.tls_replication ? make_replica_context(settings) : nullptr) {}
 
 }  // namespace mayfly

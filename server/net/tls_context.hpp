@@ -14,7 +14,13 @@ struct TlsDeleter {
 };
 using TlsContext = std::unique_ptr<SSL_CTX, TlsDeleter>;
 
-// Reads the files that the `tls-*` directives name. Null without `tls-port`. Throws ConfigError.
-TlsContext make_tls_context(const Settings& settings);
+// Each is null unless its directive is on: `tls-port`, or `tls-replication`.
+struct TlsContexts {
+  // Reads the files that the `tls-*` directives name. Throws ConfigError.
+  explicit TlsContexts(const Settings& settings);
+
+  TlsContext for_clients;
+  TlsContext for_primary;
+};
 
 }  // namespace mayfly

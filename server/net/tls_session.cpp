@@ -18,10 +18,15 @@ std::string text_of(const ASN1_STRING* text) {
 
 }  // namespace
 
-TlsSession::TlsSession(SSL_CTX& context) : session_(SSL_new(&context)) {
+TlsSession::TlsSession(SSL_CTX& context, Side side) : session_(SSL_new(&context)) {
   if (!session_) throw std::bad_alloc();
   SSL_set_bio(session_.get(), BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
-  SSL_set_accept_state(session_.get());
+  if (side == Side::Server) {
+    SSL_set_accept_state(session_.get());
+  } else {
+    SSL_connect(session_.get());  // It gets as far as the first message.
+    collect();
+  }
 }
 
 TlsSession::Status TlsSession::decrypt(InputBuffer& plain) {
@@ -42,7 +47,8 @@ TlsSession::Status TlsSession::decrypt(InputBuffer& plain) {
   if (error == SSL_ERROR_WANT_READ) return Status::Open;
   if (error == SSL_ERROR_ZERO_RETURN) return Status::Ended;
   ERR_error_string_n(ERR_get_error(), record.data(), record.size());
-  spdlog::debug("TLS failed: {}", record.data());
+  error_ = record.data();
+  spdlog::debug("TLS failed: {}", error_);
   return Status::Failed;
 }
 

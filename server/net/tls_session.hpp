@@ -15,13 +15,16 @@ class TlsSession {
  public:
   enum class Status { Open, Ended, Failed };
 
-  explicit TlsSession(SSL_CTX& context);
+  enum class Side { Server, Client };
+
+  TlsSession(SSL_CTX& context, Side side);
 
   // What the socket is read into.
   InputBuffer& received() { return received_; }
 
   // Takes the handshake on and decrypts, as far as received() allows.
   Status decrypt(InputBuffer& plain);
+  const std::string& error() const { return error_; }
   bool is_established() const { return SSL_is_init_finished(session_.get()) == 1; }
 
   // Once all that was encrypted has been sent, encrypts some more of `plain`. Returns what to send.
@@ -40,6 +43,7 @@ class TlsSession {
   std::unique_ptr<SSL, TlsDeleter> session_;
   InputBuffer received_;
   OutputBuffer unsent_;
+  std::string error_;
 };
 
 }  // namespace mayfly

@@ -36,6 +36,7 @@ void AppendLog::follow_effects() {
 
 void AppendLog::commit() {
   if (current_) commit_current();
+  is_hurried_ = false;
   if (!next_) return;
   try {
     next_->file.write();
@@ -85,7 +86,7 @@ void AppendLog::sync_as_due(LogFile& file) const {
 
 std::optional<SteadyTime> AppendLog::next_sync(const LogFile& file) const {
   if (!file.is_sync_due()) return std::nullopt;
-  if (!file.is_directory_durable()) return SteadyTime();
+  if (!file.is_directory_durable() || is_hurried_) return SteadyTime();
   if (parts_.settings.appendfsync == SyncPolicy::Never) return std::nullopt;
   return file.last_sync_start() + kSyncPeriod;
 }

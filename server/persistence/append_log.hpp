@@ -55,8 +55,11 @@ class AppendLog final : private EffectsConsumer {
   // Makes all of it durable now, for a shutdown. False if it could not.
   bool finish();
 
-  // The effects stream is durable up to this position.
-  uint64_t synced() const { return is_durable() ? current_->file.synced() : 0; }
+  // Whether the effects stream is durable up to this position. hurry() is for someone who waits.
+  bool has_synced(uint64_t position) const {
+    return is_durable() && current_->file.synced() >= position;
+  }
+  void hurry() { is_hurried_ = true; }
 
   // None unless the log is on. What has been written so far is durable once make_durable() has run,
   // which a child may do.
@@ -109,6 +112,7 @@ class AppendLog final : private EffectsConsumer {
   std::string failure_;
   uint64_t size_after_rewrite_ = 0;
   bool is_rewrite_requested_ = false;
+  bool is_hurried_ = false;  // For one turn.
   bool has_old_files_ = false;
   bool is_consuming_ = false;
 };

@@ -52,22 +52,22 @@ void Snapshots::Loading::advance(size_t bytes) {
   loaded += bytes;
 }
 
-void Snapshots::write(rdb::Notes notes, rdb::Encoder::Sink sink) const {
+rdb::WriteOptions Snapshots::options(rdb::Notes notes) const {
   const auto now = std::chrono::floor<std::chrono::seconds>(parts_.clock.wall());
   notes.insert({{"redis-ver", std::string(kRedisVersion)},
                 {"redis-bits", "64"},
                 {"ctime", std::to_string(now.time_since_epoch().count())},
                 {"mayfly-ver", std::string(mayfly_version())}});
-  rdb::write_snapshot(parts_.keyspace,
-                      {std::move(notes), parts_.scripts.library_sources(),
-                       parts_.settings.rdbcompression, parts_.limit.uses_stamps()},
-                      sink);
+  return {.notes = std::move(notes),
+          .libraries = parts_.scripts.library_sources(),
+          .compresses = parts_.settings.rdbcompression,
+          .keeps_stamps = parts_.limit.uses_stamps()};
 }
 
 void Snapshots::write_file(const std::string& path, rdb::Notes notes) const {
   const std::unique_ptr<File> file = parts_.host.disk().create(path);
   size_t unflushed = 0;
-  write(std::move(notes), [&](std::string_view bytes) {
+  rdb::write_snapshot(parts_.keyspace, options(std::move(notes)), [&](std::string_view bytes) {
     file->write_all(bytes);
     if ((unflushed += bytes.size()) < kWritebackBytes) return;
     file->start_writeback();
@@ -90,10 +90,20 @@ void Snapshots::load(rdb::SnapshotReader& reader) const {
 
 std::unique_ptr<Job> Snapshots::start_child(const std::function<void()>& work) {
   const SteadyTime start = parts_.clock.steady();
-  auto child = std::make_unique<Child>(*this, parts_.host.start_child(work));
+  return adopt(parts_.host.start_child(work), start);
+}
+
+StreamingChild Snapshots::start_streaming_child(const StreamingChild::Work& work) {
+  const SteadyTime start = parts_.clock.steady();
+  StreamingChild child = parts_.host.start_streaming_child(work);
+  child.job = adopt(std::move(child.job), start);
+  return child;
+}
+
+std::unique_ptr<Job> Snapshots::adopt(std::unique_ptr<Job> child, SteadyTime start) {
   last_fork_time_ = parts_.clock.steady() - start;
   ++fork_count_;
-  return child;
+  return std::make_unique<Child>(*this, std::move(child));
 }
 
 void Snapshots::set_has_child(bool has_child) {

@@ -47,7 +47,8 @@ class Snapshots {
 
   explicit Snapshots(const Parts& parts) : parts_(parts) {}
 
-  void write(rdb::Notes notes, rdb::Encoder::Sink sink) const;
+  // For a snapshot of everything, as the settings ask for it.
+  rdb::WriteOptions options(rdb::Notes notes) const;
 
   // The file is durable on return, but for its name. Throws DiskError.
   void write_file(const std::string& path, rdb::Notes notes) const;
@@ -61,6 +62,7 @@ class Snapshots {
   // over when the job is destroyed.
   bool has_child() const { return has_child_; }
   std::unique_ptr<Job> start_child(const std::function<void()>& work);
+  StreamingChild start_streaming_child(const StreamingChild::Work& work);
 
   uint64_t fork_count() const { return fork_count_; }
   Duration last_fork_time() const { return last_fork_time_; }
@@ -68,6 +70,7 @@ class Snapshots {
  private:
   class Child;
 
+  std::unique_ptr<Job> adopt(std::unique_ptr<Job> child, SteadyTime start);
   void set_has_child(bool has_child);
 
   Parts parts_;

@@ -208,10 +208,7 @@ class Migration {
   }
 
   void send(OutputBuffer& bytes) {
-    for (std::string_view piece; !bytes.empty(); bytes.consume(piece.size())) {
-      bytes.peek({&piece, 1});
-      target_->send(piece);
-    }
+    bytes.drain([this](std::string_view piece) { target_->send(piece); });
   }
 
   bool is_accepted() {

@@ -1,6 +1,7 @@
 #include "server/process/jobs.hpp"
 
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -121,6 +122,23 @@ std::unique_ptr<Job> fork_child(const std::function<void()>& work, int kept_desc
   if (id == 0) _exit(run_as_child(work, parent, kept_descriptor));
   if (id < 0) return std::make_unique<Unstarted>("child process", errno);
   return std::make_unique<Child>(id);
+}
+
+std::pair<std::unique_ptr<Job>, int> fork_streaming_child(const StreamingChild::Work& work) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    return {std::make_unique<Unstarted>("child process", errno), -1};
+  }
+  const auto write_all = [&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t count = write(ends[1], bytes.data(), bytes.size());
+      if (count < 0 && errno != EINTR) throw DiskError("cannot write to the parent", errno);
+      bytes.remove_prefix(std::max<ssize_t>(count, 0));
+    }
+  };
+  std::unique_ptr<Job> job = fork_child([&] { work(write_all); }, ends[1]);
+  close(ends[1]);
+  return {std::move(job), ends[0]};
 }
 
 }  // namespace mayfly

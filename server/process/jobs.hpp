@@ -22,4 +22,7 @@ class HelperThreads {
 // The child keeps `kept_descriptor` open, if there is one.
 std::unique_ptr<Job> fork_child(const std::function<void()>& work, int kept_descriptor = -1);
 
+// Also returns the socket on which its stream arrives, or -1.
+std::pair<std::unique_ptr<Job>, int> fork_streaming_child(const StreamingChild::Work& work);
+
 }  // namespace mayfly

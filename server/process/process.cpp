@@ -168,6 +168,15 @@ std::unique_ptr<Job> Process::start_child(const std::function<void()>& work) {
   return fork_child(work);
 }
 
+StreamingChild Process::start_streaming_child(const StreamingChild::Work& work) {
+  auto [job, descriptor] = fork_streaming_child(work);
+  return {std::move(job), descriptor >= 0 ? reactor_.link_to(descriptor) : nullptr};
+}
+
+std::unique_ptr<Link> Process::connect(const std::string& host, const std::string& port) {
+  return reactor_.connect(*this, host, port);
+}
+
 std::unique_ptr<Conversation> Process::converse(const std::string& host, const std::string& port,
                                                 std::chrono::milliseconds patience) {
   return open_conversation(host, port, patience);

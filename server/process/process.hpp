@@ -41,6 +41,8 @@ class Process final : private Host {
   Disk& disk() override { return disk_; }
   std::unique_ptr<Job> start_thread(std::function<void()> work) override;
   std::unique_ptr<Job> start_child(const std::function<void()>& work) override;
+  StreamingChild start_streaming_child(const StreamingChild::Work& work) override;
+  std::unique_ptr<Link> connect(const std::string& host, const std::string& port) override;
   std::unique_ptr<Conversation> converse(const std::string& host, const std::string& port,
                                          std::chrono::milliseconds patience) override;
   void serve_others() override;

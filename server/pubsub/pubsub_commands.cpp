@@ -43,7 +43,8 @@ void unsubscribe(PubSub& pubsub, Call& call) {
 }
 
 template <Topic Kind>
-void publish(PubSub& pubsub, Call& call) {
+void publish(PubSub& pubsub, const Forward& forward, Call& call) {
+  forward(call.command.name, call.args.subspan(1));
   const size_t receivers = pubsub.publish(Kind, call.args[1], call.args[2]);
   call.reply.integer(receivers);
 }
@@ -73,7 +74,7 @@ void numpat(PubSub& pubsub, Call& call) {
 
 }  // namespace
 
-void add_pubsub_commands(CommandTable& table, PubSub& pubsub) {
+void add_pubsub_commands(CommandTable& table, PubSub& pubsub, const Forward& forward) {
   constexpr CommandFlags kAsks = kPubSub | kAnyTime;
   constexpr CommandFlags kPublishes = kAsks | kFast | kMayWrite | kUnbounded;
   constexpr CommandFlags kLeaves = kAsks | kNoScript | kSubscriber;
@@ -85,10 +86,10 @@ void add_pubsub_commands(CommandTable& table, PubSub& pubsub) {
     {.name = "publish", .arity = 3, .flags = kPublishes, .channels = ChannelSpec::First,
      .since = "2.0.0", .syntax = "channel message",
      .summary = "Sends a message to a channel, and counts the receivers.",
-     .handler = with(publish<Channel>)},
+     .handler = std::bind_front(publish<Channel>, std::ref(pubsub), forward)},
     {.name = "spublish", .arity = 3, .flags = kPublishes, .keys = {key_at(1, kNotKey)},
      .channels = ChannelSpec::First, .since = "7.0.0", .syntax = "shardchannel message",
-     .summary = "Sends a message to a shard channel.", .handler = with(publish<ShardChannel>)},
+     .summary = "Sends a message to a shard channel.", .handler = std::bind_front(publish<ShardChannel>, std::ref(pubsub), forward)},
     {.name = "subscribe", .arity = -2, .flags = kJoins, .channels = ChannelSpec::All,
      .since = "2.0.0", .syntax = "channel...", .summary = "Listens to channels.",
      .handler = with(subscribe<Channel>)},

@@ -25,6 +25,7 @@ struct WriteOptions {
   Notes notes;
   std::vector<std::string_view> libraries;
   bool compresses = true;
+  bool has_keys = true;
   bool keeps_stamps = false;  // For an eviction policy that goes by them.
 };
 

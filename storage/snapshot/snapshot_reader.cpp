@@ -88,7 +88,8 @@ class KeyLoader {
         prefetcher_.clear();
         fail_on(each.name, error.what());
       }
-      if (each.value.size() > kMaxWaitingBytes) std::string().swap(each.value);
+      each.value.clear();
+      if (each.value.capacity() > kMaxWaitingBytes) each.value.shrink_to_fit();
     }
     prefetcher_.clear();
   }

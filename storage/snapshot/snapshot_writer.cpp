@@ -63,7 +63,8 @@ void write_snapshot(Keyspace& keyspace, const WriteOptions& options, Encoder::Si
     output.string(source);
   }
   for (Database& database : keyspace.databases()) {
-    if (database.table().size() > 0) write_database(output, database, options.keeps_stamps);
+    if (options.has_keys && database.table().size() > 0)
+      write_database(output, database, options.keeps_stamps);
   }
   output.tag(Tag::End);
   output.finish();

@@ -140,6 +140,11 @@ Deadline Members::earliest() const {
   return earliest;
 }
 
+bool Members::refine_earliest() {
+  return !key_.is_boxed() || !holds_dead_members() ||
+         table().refine_earliest(key_.gate().now()) != nullptr;
+}
+
 Members::Slot Members::find(std::string_view name) const {
   Slot slot;
   slot.name = name;

@@ -68,6 +68,9 @@ class Members {
   // No member's deadline is earlier.
   Deadline earliest() const;
 
+  // A step towards making earliest() exact. True once it is, or has not passed.
+  bool refine_earliest();
+
   Slot find(std::string_view name) const;
 
   // Adds or replaces a member. Neither its name nor `value` may be a view into this collection.

@@ -7,12 +7,26 @@
 #include <vector>
 
 #include "bench/processor.hpp"
+#include "support/eventually.hpp"
 #include "support/server_process.hpp"
 
 namespace mayfly::bench {
 
 using test::ServerProcess;
 using ServerArguments = std::vector<std::string>;
+
+// Makes one server a replica of another, and returns once it has all the data.
+inline void synchronise(const ServerProcess& replica, const ServerProcess& primary) {
+  primary.connect().call({"CONFIG", "SET", "repl-diskless-sync-delay", "0",
+                          "client-output-buffer-limit", "replica 0 0 0"});
+  test::RespClient client = replica.connect();
+  client.call({"REPLICAOF", "127.0.0.1", std::to_string(primary.port())});
+  if (!test::eventually([&] {
+        return test::info_field(client.call({"INFO", "replication"}), "master_link_status") == "up";
+      })) {
+    throw std::runtime_error("the replica has not synced:\n" + replica.log());
+  }
+}
 
 struct Contender {
   size_t column;  // Its place in kServerNames.

@@ -74,6 +74,11 @@ class Race {
       server = plan_.start(contender, dataset_.arguments);
       if (!dataset_.setup.empty())
         fill_and_settle(server->port(), dataset_.setup, dataset_.population);
+      if (dataset_.has_replica) {
+        auto& replica = replicas_[contender.column];
+        replica = std::make_unique<ServerProcess>(contender.binary);
+        synchronise(*replica, *server);
+      }
     }
     return measure(server->pid(), server->port(), workload);
   }
@@ -108,6 +113,7 @@ class Race {
   const Plan& plan_;
   const Dataset& dataset_;
   std::array<std::unique_ptr<ServerProcess>, kServerNames.size()> servers_;
+  std::array<std::unique_ptr<ServerProcess>, kServerNames.size()> replicas_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The log, snapshots and `maxmemory`.
+// The log, snapshots, replicas and `maxmemory`.
 #include <cmath>
 #include <fstream>
 #include <thread>
@@ -39,7 +39,13 @@ std::vector<Sample> save_and_start(const Launch& launch) {
   const auto second = launch({"--dir", first->directory().path()});
   const Clock::time_point started = Clock::now();
   require_all_keys(*second);
-  return {{Seconds(saved - start) / 1ms}, {Seconds(started - saved) / 1ms}};
+
+  const auto replica = launch({});
+  const Clock::time_point asked = Clock::now();
+  synchronise(*replica, *first);
+  const Seconds syncing = Clock::now() - asked;
+  require_all_keys(*replica);
+  return {{Seconds(saved - start) / 1ms}, {Seconds(started - saved) / 1ms}, {syncing / 1ms}};
 }
 
 // A page that the two share counts half for each.
@@ -127,13 +133,20 @@ std::vector<Dataset> storage_datasets() {
            {"--appendonly", "yes"}},
           {{kSetEx},
            kKeys,
+           {{"SET EX with one replica", {{kSetEx}, {50, 32}}, times_better(2)}},
+           {},
+           true},
+          {{kSetEx},
+           kKeys,
            {{"SET EX that evicts", {{kSetEx}, {50, 32}}, times_better(1.5)}},
            evicting("100mb")}};
 }
 
 std::vector<Scenario> storage_scenarios() {
   return {{.name = "snapshot of 3M keys",
-           .metrics = {{"SAVE", "ms", times_better(2)}, {"start from it", "ms", times_better(3)}},
+           .metrics = {{"SAVE", "ms", times_better(2)},
+                       {"start from it", "ms", times_better(3)},
+                       {"full sync of a replica", "ms", times_better(2)}},
            .direct = save_and_start},
           {"BGSAVE under writes",
            {{"longest wait", "ms", times_better(1)},

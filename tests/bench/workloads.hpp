@@ -33,6 +33,7 @@ struct Dataset {
   Population population;
   std::vector<Workload> workloads;
   std::vector<std::string> arguments;  // For the servers.
+  bool has_replica = false;            // It runs on the client's core, and its time does not count.
 };
 
 inline constexpr const char* kFiveFields =

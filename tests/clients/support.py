@@ -1,6 +1,9 @@
 """What the Python programs share. The runner describes the server in the environment."""
 
 import os
+import socket
+import subprocess
+import tempfile
 import time
 import unittest
 
@@ -21,6 +24,18 @@ def until(condition, seconds=10):
     return result
 
 
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def answers(client):
+    try:
+        return client.ping()
+    except redis.ConnectionError:
+        return False
+
+
 class ServerTest(unittest.TestCase):
     """Starts each test with no keys, and with a connection in self.client."""
 
@@ -31,4 +46,23 @@ class ServerTest(unittest.TestCase):
     def connect(self, port=PORT, **options):
         client = redis.Redis(HOST, port, socket_timeout=10, **options)
         self.addCleanup(client.connection_pool.disconnect)
+        return client
+
+    def spawn(self, *command):
+        """Runs a program in a folder of its own, until the end of the test."""
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        process = subprocess.Popen([str(word) for word in command], cwd=folder)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def start_server(self, *arguments, port=None, **options):
+        """Starts another Mayfly, and returns a client that also has its port and its process."""
+        port = port or free_port()
+        client = self.connect(port, **options)
+        client.port = port
+        client.process = self.spawn(
+            os.environ["MAYFLY_SERVER"], "--bind", HOST, "--port", port, "--save", "", *arguments
+        )
+        until(lambda: answers(client))
         return client

@@ -30,6 +30,22 @@ class FakeJob final : public Job {
   std::exception_ptr error_;
 };
 
+// All that a child has written, and then the end.
+class RecordedLink final : public Link {
+ public:
+  void send(std::string_view bytes) override { bytes_ += bytes; }
+  std::string_view receive() override {
+    return std::exchange(is_read_, true) ? std::string_view() : bytes_;
+  }
+  std::optional<std::string> end() const override {
+    return is_read_ ? std::optional("closed") : std::nullopt;
+  }
+
+ private:
+  std::string bytes_;
+  bool is_read_ = false;
+};
+
 // A process that reports what the test has set, and notes what it is asked to do.
 struct FakeHost final : Host {
   Identity identity() const override { return {4242, "/usr/bin/mayfly-server", "Linux"}; }
@@ -44,6 +60,14 @@ struct FakeHost final : Host {
   std::unique_ptr<Job> start_child(const std::function<void()>& work) override {
     return std::make_unique<FakeJob>(work, holds_children);
   }
+  StreamingChild start_streaming_child(const StreamingChild::Work& work) override {
+    auto output = std::make_unique<RecordedLink>();
+    auto job = start_child([&] { work([&](std::string_view bytes) { output->send(bytes); }); });
+    return {std::move(job), std::move(output)};
+  }
+  std::unique_ptr<Link> connect(const std::string& /*host*/, const std::string& port) override {
+    return on_connect(port);
+  }
   std::unique_ptr<Conversation> converse(const std::string& /*host*/, const std::string& /*port*/,
                                          std::chrono::milliseconds /*patience*/) override {
     throw std::system_error(std::make_error_code(std::errc::network_unreachable));
@@ -55,6 +79,8 @@ struct FakeHost final : Host {
   size_t reported_heap_bytes = 1 << 20;
   std::function<void(const Settings& previous)> on_apply_settings = [](const Settings&) {};
   std::function<void()> on_serve_others = [] {};
+  std::function<std::unique_ptr<Link>(const std::string& port)> on_connect =
+      [](const std::string&) { return std::make_unique<RecordedLink>(); };
 
   FakeDisk files;
   bool holds_threads = false;

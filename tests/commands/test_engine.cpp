@@ -23,7 +23,6 @@ Seeds fixed_seeds() {
 }
 
 void end_turn(Engine& engine) {
-  engine.dispatcher.serve_blocked();
   if (!engine.dispatcher.is_busy()) engine.maintain();
   engine.commit();
 }

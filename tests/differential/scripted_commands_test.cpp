@@ -47,6 +47,16 @@ const std::vector<Script>& scripts() {
          "MIGRATE h 1 k 0 1 AUTH; COMMAND GETKEYS MIGRATE h 1 k 0 1 AUTH KEYS; "
          "COMMAND GETKEYS MIGRATE h 1 '' 0 1 AUTH2 u KEYS KEYS a b"},
         {"LASTSAVE; FUNCTION DUMP; BGSAVE SCHEDULE; BGREWRITEAOF", same_type}}},
+      {"Roles",
+       {{"ROLE; WAIT 0 0; WAIT 1 1; WAIT x 1; WAIT 1 -1; WAIT 1 x; MULTI; WAIT 1 0; EXEC; "
+         "WAITAOF 0 0 0; WAITAOF 1 0 0; WAITAOF 2 0 0; WAITAOF 0 -1 0; FAILOVER; FAILOVER ABORT; "
+         "FAILOVER TIMEOUT 0; FAILOVER x; REPLCONF listening-port 1; REPLCONF x; REPLCONF x y; "
+         "PSYNC a 1 FAILOVER; MULTI; SYNC; DISCARD; REPLICAOF NO ONE; REPLICAOF 127.0.0.1 x; "
+         "SLAVEOF 127.0.0.1 0; SLAVEOF 127.0.0.1 0; SET k v; GET k; WAIT 0 0; WAITAOF 0 0 0; "
+         "SYNC; FAILOVER; CONFIG GET replicaof; MULTI; SET k v; EXEC; "
+         "EVAL \"#!lua\\nreturn 1\" 0; EVAL \"return redis.pcall('DEL','k')\" 0; "
+         "CONFIG SET replica-serve-stale-data no; GET k; PING; ECHO x; REPLICAOF no one; "
+         "CONFIG SET min-replicas-to-write 1; SET k v"}}},
       {"FullMemory",
        {{"SET a 1; CONFIG SET maxmemory 1; SET b 1; GET a; EXPIRE a 100; MULTI; GET a; EXEC; "
          "MULTI; SET b 1; EXEC; EVAL \"return redis.pcall('SET','b',1)\" 0; "

@@ -178,7 +178,7 @@ TEST_F(Conf, ErrorsGivePlaceAndCauseButNoSecret) {
       {"dir /dev/null", "f:1: dir: Not a directory"},
       {"hz 1\nsyslog-enabled yes\nhz 2", "f:2: syslog-enabled: not supported"},
       {"dbfilename ../dump.rdb", "f:1: dbfilename: argument must be a plain name"},
-      {"slaveof host 1", "f:1: replicaof: not supported"},
+      {"slaveof host", "f:1: slaveof: wrong number of arguments"},
       {"cluster-enabled yes", "f:1: cluster-enabled: not supported"},
       {"loadmodule x.so", "f:1: loadmodule: not supported"},
   };

@@ -1,0 +1,385 @@
+// Several engines, each on a clock of its own, joined by links that the test stalls and cuts.
+#include <gmock/gmock.h>
+
+#include "commands/test_engine.hpp"
+#include "server/engine.hpp"
+#include "support/drain.hpp"
+#include "support/resp_client.hpp"
+
+namespace mayfly::test {
+namespace {
+
+using testing::HasSubstr;
+
+// The state of all links from one server.
+struct Wire {
+  bool is_stalled = false;
+  bool is_cut = false;
+  std::function<void(std::string&)> tamper = [](std::string& /*arriving*/) {};
+};
+
+// What it sends is served in the next turn, so that no engine runs within another.
+class WiredLink final : public Link {
+ public:
+  WiredLink(TestEngine& far_end, const Wire& wire, std::vector<WiredLink*>& all)
+      : far_end_(far_end), client_(far_end.connect()), wire_(wire), all_(all) {
+    all_.push_back(this);
+  }
+  ~WiredLink() override {
+    std::erase(all_, this);
+    far_end_.disconnect(client_);
+  }
+
+  void deliver() {
+    if (!wire_.is_stalled && !end() && !unsent_.empty()) client_.send(std::exchange(unsent_, ""));
+  }
+
+  void send(std::string_view bytes) override { unsent_ += bytes; }
+  std::string_view receive() override {
+    received_ = wire_.is_stalled || end() ? "" : drain(client_.state().reply.buffer());
+    wire_.tamper(received_);
+    return received_;
+  }
+  std::optional<std::string> end() const override {
+    const bool is_closed = !client_.is_open() && !wire_.is_stalled;
+    return wire_.is_cut || is_closed ? std::optional("closed") : std::nullopt;
+  }
+
+ private:
+  TestEngine& far_end_;
+  TestClient& client_;
+  const Wire& wire_;
+  std::vector<WiredLink*>& all_;
+  std::string unsent_;
+  std::string received_;
+};
+
+struct Node : TestEngine {
+  std::string info(std::string_view name) { return info_field(run("INFO"), name); }
+  int64_t held() { return run("DBSIZE").integer(); }
+
+  Wire wire;
+};
+
+// Their ports are 1, 2 and 3. The second follows the first.
+class Replicated : public testing::Test {
+ protected:
+  Replicated() {
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+      Node& node = nodes_[index];
+      node.restart(fmt::format("port {}", index + 1));
+      node.host.on_connect = [this, &node](const std::string& port) {
+        return std::make_unique<WiredLink>(nodes_.at(std::stoi(port) - 1), node.wire, links_);
+      };
+    }
+    replica.run("REPLICAOF 127.0.0.1 1");
+    pass(200ms);
+  }
+
+  ~Replicated() override {
+    for (Node& node : nodes_) node.engine().replication.close_links();
+  }
+
+  void pass(Duration duration) {
+    const Duration step = std::max<Duration>(10ms, duration / 500);
+    for (; duration > 0ms; duration -= step) {
+      for (size_t i = 0; i < links_.size(); ++i)
+        links_[i]->deliver();  // NOLINT(modernize-loop-convert)
+      for (Node& node : nodes_) {
+        node.advance(step);
+        node.tick();
+      }
+    }
+  }
+
+ private:
+  std::vector<WiredLink*> links_;
+  std::array<Node, 3> nodes_;
+
+ public:
+  Node& primary = nodes_[0];
+  Node& replica = nodes_[1];
+  Node& third = nodes_[2];
+};
+
+TEST_F(Replicated, AReplicaFollowsRefusesWritesAndPassesTheStreamOn) {
+  primary.run("SELECT 4");
+  primary.run("SET before 1");
+  pass(50ms);
+  third.run("REPLICAOF 127.0.0.1 2");
+  pass(200ms);
+  TestClient& subscriber = third.connect();
+  subscriber.run("SUBSCRIBE c");
+  primary.run("SET after 2");
+  primary.run("PUBLISH c hello");
+  pass(50ms);
+  third.run("SELECT 4");
+  third.expect("MGET before after", "*['1', '2']");
+  EXPECT_EQ(subscriber.receive().at(0).elements.at(2).text, "hello");
+  EXPECT_EQ(third.info("master_repl_offset"), primary.info("master_repl_offset"));
+  replica.expect("SET k v", "-READONLY You can't write against a read only replica.");
+  replica.expect("EVAL \"return redis.call('SET', 'k', 'v')\" 0", "-READONLY...");
+  replica.expect("ROLE", "*['slave', '127.0.0.1', :1, 'connected', :...");
+}
+
+TEST_F(Replicated, ALaggingReplicaHidesDeadKeysAndKeepsThemForAnExtension) {
+  primary.run("SET extended v PX 1000");
+  primary.run("SET dead v PX 1000");
+  primary.run("HSETEX h PX 1000 FIELDS 1 f v");
+  pass(50ms);
+  replica.wire.is_stalled = true;
+  primary.run("PERSIST extended");
+  primary.run("HPERSIST h FIELDS 1 f");
+  pass(5s);
+  replica.expect("MGET extended dead", "*[$nil, $nil]");
+  replica.expect("SCAN 0", "*['0', *[]]");
+  replica.expect("EVAL_RO \"return redis.call('HLEN', 'h')\" 0", ":0");
+  EXPECT_EQ(replica.held(), 3);
+  EXPECT_EQ(replica.statistic("replica_oldest_dead_key_age_ms"), 4050);
+
+  replica.wire.is_stalled = false;
+  pass(200ms);
+  replica.expect("MGET extended dead", "*['v', $nil]");
+  replica.expect("HGET h f", "'v'");
+  EXPECT_EQ(replica.held(), 2);
+  EXPECT_EQ(replica.statistic("replica_oldest_dead_key_age_ms"), 0);
+  EXPECT_EQ(primary.statistic("sync_full"), 1);
+}
+
+TEST_F(Replicated, AfterTheGraceAReplicaFreesDeadKeysAndEveryoneSyncsAnew) {
+  for (bool Wire::*fault : {&Wire::is_stalled, &Wire::is_cut}) {
+    third.run("REPLICAOF 127.0.0.1 2");
+    replica.run("CONFIG SET repl-timeout 1000");
+    third.run("CONFIG SET repl-timeout 1000");
+    primary.run("SET extended v EX 10");
+    primary.run("SET dead v EX 10");
+    pass(2s);
+    const std::string history = replica.info("master_replid");
+    const int64_t full_syncs = primary.statistic("sync_full");
+    const int64_t freed = replica.statistic("replica_expired_keys");
+
+    replica.wire.*fault = true;
+    primary.run("PERSIST extended");
+    pass(48s);
+    EXPECT_EQ(replica.held(), 2);
+    pass(15s);
+    EXPECT_EQ(replica.held(), 0);
+    EXPECT_EQ(replica.statistic("replica_expired_keys"), freed + 2);
+    EXPECT_NE(replica.info("master_replid"), history);
+    EXPECT_EQ(replica.info("master_replid2"), std::string(40, '0'));
+    EXPECT_EQ(replica.statistic("connected_slaves"), 0);
+
+    replica.wire.*fault = false;
+    pass(4s);
+    EXPECT_EQ(primary.statistic("sync_full"), full_syncs + 1);
+    third.expect("KEYS *", "*['extended']");
+    EXPECT_EQ(third.held(), 1);
+    EXPECT_EQ(replica.statistic("replica_expires_alone"), 0);
+  }
+}
+
+TEST_F(Replicated, WithoutADeadKeyOrAGraceAReplicaKeepsItsPlace) {
+  primary.run("SET k v EX 10");
+  primary.run("HSETEX h EX 10 FIELDS 1 f v");
+  primary.run("EXPIRE k 1000");
+  primary.run("HEXPIRE h 1000 FIELDS 1 f");
+  pass(50ms);
+  replica.wire.is_cut = true;
+  pass(100s);
+  replica.run("CONFIG SET replica-expire-grace 0");
+  pass(1000s);
+  EXPECT_EQ(replica.held(), 2);
+  replica.wire.is_cut = false;
+  pass(2s);
+  EXPECT_EQ(replica.held(), 0);
+  EXPECT_EQ(primary.statistic("sync_full"), 1);
+  EXPECT_EQ(primary.statistic("sync_partial_ok"), 1);
+}
+
+TEST_F(Replicated, AClockThatIsAheadHidesEarlyButLosesNothing) {
+  replica.clock.step_wall(1h);
+  primary.run("SET k 1 EX 100");
+  pass(70s);
+  primary.run("INCR k");
+  primary.run("PERSIST k");
+  replica.expect("GET k", "$nil");
+  pass(50ms);
+  replica.expect("GET k", "'2'");
+}
+
+TEST_F(Replicated, AClockThatIsBehindStillLosesKeysWithThePrimary) {
+  replica.clock.step_wall(-1h);
+  primary.run("SET k v PX 100");
+  primary.run("HSETEX h PX 100 FIELDS 1 f v");
+  pass(200ms);
+  EXPECT_EQ(replica.held(), 0);
+}
+
+TEST_F(Replicated, APromotedReplicaExpiresAtOnceAndTheOthersGoOnFromWhereTheyAre) {
+  third.run("REPLICAOF 127.0.0.1 1");
+  pass(200ms);
+  primary.run("SET k v PX 500");
+  pass(50ms);
+  replica.wire.is_cut = third.wire.is_cut = true;
+  pass(1s);
+  replica.run("REPLICAOF NO ONE");
+  replica.run("SET new 1");
+  third.wire.is_cut = false;
+  third.run("REPLICAOF 127.0.0.1 2");
+  pass(200ms);
+  EXPECT_EQ(replica.held(), 1);
+  EXPECT_EQ(third.held(), 1);
+  EXPECT_EQ(replica.statistic("sync_partial_ok"), 1);
+  EXPECT_EQ(replica.statistic("sync_full"), 0);
+}
+
+TEST_F(Replicated, KeysWrittenToAWritableReplicaExpireThere) {
+  replica.run("CONFIG SET replica-read-only no");
+  replica.run("SET local v PX 100");
+  replica.run("HSETEX fields PX 100 FIELDS 1 f v");
+  replica.run("SET shared v PX 100");
+  primary.run("SET shared theirs PX 100");
+  pass(50ms);
+  replica.wire.is_stalled = true;
+  primary.run("PERSIST shared");
+  pass(500ms);
+  EXPECT_EQ(replica.held(), 1);
+  replica.wire.is_stalled = false;
+  pass(50ms);
+  replica.expect("GET shared", "'theirs'");
+}
+
+TEST_F(Replicated, AFullSyncThatFailsLeavesTheOldData) {
+  primary.run("SET theirs some-value");
+  third.run("SET own 1");
+  third.wire.tamper = [](std::string& bytes) {
+    if (const size_t at = bytes.find("some-value"); at != std::string::npos) bytes[at] = 'S';
+  };
+  third.run("REPLICAOF 127.0.0.1 1");
+  pass(500ms);
+  EXPECT_THAT(third.info("master_link_error"), HasSubstr("checksum"));
+  third.expect("KEYS *", "*['own']");
+  third.wire = {};
+  pass(2s);
+  third.expect("KEYS *", "*['theirs']");
+}
+
+TEST_F(Replicated, ACommandThatCannotBeAppliedBreaksTheLink) {
+  replica.wire.tamper = [](std::string& bytes) {
+    if (const size_t at = bytes.find("INCR"); at != std::string::npos) bytes.replace(at, 4, "VADD");
+  };
+  primary.run("INCR n");
+  EXPECT_THAT(replica.info("master_link_status"), "up");
+  EXPECT_THAT(replica.info("master_link_error"), HasSubstr("VADD"));
+  pass(2s);
+  replica.expect("GET n", "'1'");
+  EXPECT_EQ(primary.statistic("sync_full"), 2);
+}
+
+TEST_F(Replicated, HalfATransactionIsNeitherShownNorCounted) {
+  replica.wire.tamper = [](std::string& bytes) {
+    bytes = bytes.substr(0, bytes.find("*1\r\n$4\r\nEXEC"));
+  };
+  primary.connect().send("MULTI\r\nINCR n\r\nINCR n\r\nEXEC\r\n");
+  pass(50ms);
+  replica.expect("GET n", "$nil");
+  replica.wire = {};
+  replica.expect("CLIENT KILL TYPE master", ":1");
+  pass(2s);
+  replica.expect("GET n", "'2'");
+  EXPECT_EQ(primary.statistic("sync_full"), 1);
+}
+
+TEST_F(Replicated, WaitCountsReplicasAndLogsThatHaveTheWrite) {
+  TestClient& writer = primary.connect();
+  const auto outcome = [&](std::string_view wait) {
+    writer.send(fmt::format("SET k v\r\n{}\r\n", wait));
+    pass(1500ms);
+    return render(writer.receive().back());
+  };
+  EXPECT_EQ(outcome("WAIT 1 100"), ":1");
+  EXPECT_EQ(outcome("WAITAOF 0 1 1400"), "*[:0, :0]");
+  primary.run("CONFIG SET appendonly yes");
+  replica.run("CONFIG SET appendonly yes");
+  EXPECT_EQ(outcome("WAITAOF 1 1 0"), "*[:1, :1]");
+  replica.wire.is_stalled = true;
+  EXPECT_EQ(outcome("WAIT 1 100"), ":0");
+}
+
+TEST_F(Replicated, SettingsCanRefuseWritesWithoutReplicasAndReadsWithoutAPrimary) {
+  primary.run("CONFIG SET min-replicas-to-write 1 min-replicas-max-lag 2");
+  replica.run("CONFIG SET replica-serve-stale-data no");
+  primary.expect("SET k v", "+OK");
+  replica.wire.is_stalled = true;
+  pass(4s);
+  primary.expect("SET k v", "-NOREPLICAS Not enough good replicas to write.");
+  replica.wire.is_cut = true;
+  pass(50ms);
+  replica.expect("GET k", "-MASTERDOWN...");
+  replica.expect("EVAL \"#!lua flags=no-writes,allow-stale\\nreturn 1\" 0", ":1");
+}
+
+TEST_F(Replicated, ASlowReplicaIsDroppedAtItsLimit) {
+  primary.run("CONFIG SET client-output-buffer-limit 'replica 2mb 0 0'");
+  replica.wire.is_stalled = true;
+  for (int i = 0; i < 4; ++i) primary.run_request({"SET", "k", std::string(1 << 20, 'v')});
+  EXPECT_EQ(primary.statistic("connected_slaves"), 1);
+  for (int i = 0; i < 4; ++i) primary.run_request({"SET", "k", std::string(1 << 20, 'v')});
+  EXPECT_EQ(primary.statistic("connected_slaves"), 0);
+  EXPECT_LT(primary.statistic("repl_backlog_histlen"), 1'200'000);
+}
+
+TEST_F(Replicated, FailoverChangesPlacesWithoutLosingAWrite) {
+  TestClient& blocked = primary.connect();
+  blocked.send("BLPOP l 0\r\n");
+  replica.wire.is_stalled = true;
+  primary.run("SET k 1");
+  primary.expect("FAILOVER", "+OK");
+  TestClient& writer = primary.connect();
+  writer.send("INCR k\r\n");
+  pass(1s);
+  EXPECT_EQ(primary.info("master_failover_state"), "waiting-for-sync");
+  replica.wire.is_stalled = false;
+  pass(2s);
+  writer.send("");
+  EXPECT_THAT(writer.receive().at(0).text, HasSubstr("READONLY"));
+  EXPECT_THAT(blocked.receive().at(0).text, HasSubstr("UNBLOCKED"));
+  replica.expect("INCR k", ":2");
+  pass(50ms);
+  primary.expect("GET k", "'2'");
+  EXPECT_EQ(replica.statistic("sync_full"), 0);
+}
+
+TEST_F(Replicated, AFailoverThatTimesOutLetsWritesGoOn) {
+  replica.wire.is_stalled = true;
+  primary.run("SET k 1");
+  primary.expect("FAILOVER TIMEOUT 100", "+OK");
+  pass(200ms);
+  primary.expect("INCR k", ":2");
+}
+
+TEST_F(Replicated, AReplicasLogHasWhatItSyncedAndWhatFollowed) {
+  primary.run("SET before 1");
+  third.restart("appendonly yes");
+  third.run("SET own 1");
+  third.run("REPLICAOF 127.0.0.1 1");
+  pass(200ms);
+  primary.run("SET after 1");
+  pass(50ms);
+  third.restart("appendonly yes");
+  third.expect("EXISTS own before after", ":2");
+}
+
+TEST_F(Replicated, AShutdownWaitsForReplicasToCatchUp) {
+  replica.wire.is_stalled = true;
+  primary.client().send("SET k v\r\nSHUTDOWN\r\n");
+  pass(1s);
+  EXPECT_FALSE(primary.host.shutdown_requested);
+  replica.wire.is_stalled = false;
+  pass(50ms);
+  EXPECT_TRUE(primary.host.shutdown_requested);
+  replica.expect("GET k", "'v'");
+}
+
+}  // namespace
+}  // namespace mayfly::test

@@ -88,6 +88,7 @@ void Configuration::load(std::span<const Statement> statements) {
 void Configuration::settle() {
   if (assignment_of(*find_directive("appendonly")) != nullptr) return;
   load_text(settings_.save.empty() ? "appendonly no" : "appendonly yes", "default");
+  settings_.is_appendonly_implied = true;
 }
 
 void Configuration::run(std::span<const Statement> statements,

@@ -126,7 +126,8 @@ struct Settings {
   bool rdbcompression = true;
   std::vector<std::string> shutdown_on_sigint{"default"};
   std::vector<std::string> shutdown_on_sigterm{"default"};
-  bool appendonly = true;  // but see Configuration::settle()
+  bool appendonly = true;              // but see Configuration::settle()
+  bool is_appendonly_implied = false;  // The user did not give it, so Redis would keep no log.
   std::string appenddirname = "appendonlydir";
   std::string appendfilename = "appendonly.aof";
   SyncPolicy appendfsync = SyncPolicy::EverySecond;

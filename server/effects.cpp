@@ -32,6 +32,7 @@ size_t Effects::backlog_bytes() const {
 void Effects::begin(size_t database, size_t argument_count) {
   if (transaction_ == Transaction::Empty) {
     transaction_ = Transaction::Open;
+    transaction_start_ = position();
     stream_.array(1);
     add("MULTI");
   }

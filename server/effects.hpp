@@ -57,6 +57,7 @@ class Effects final : private ChangeListener {
   void end_transaction();
   bool is_in_transaction() const { return transaction_ != Transaction::None; }
   bool has_unfinished_transaction() const { return transaction_ == Transaction::Open; }
+  uint64_t transaction_start() const { return transaction_start_; }  // Of an unfinished one.
 
  private:
   enum class Transaction { None, Empty, Open };
@@ -69,6 +70,7 @@ class Effects final : private ChangeListener {
   Gate& gate_;
   std::vector<EffectsConsumer*> consumers_;
   Transaction transaction_ = Transaction::None;
+  uint64_t transaction_start_ = 0;
   std::optional<size_t> selected_;
   ReplyWriter stream_;
   uint64_t distributed_ = 0;

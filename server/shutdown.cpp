@@ -10,8 +10,11 @@ bool Shutdown::attempt(Options options) {
   parts_.persistence.saver.cancel();
   if (parts_.snapshots.loading() == nullptr) {
     is_safe = parts_.persistence.log.finish();
-    if (options.saves.value_or(!parts_.settings.save.empty()))
+    if (options.saves.value_or(!parts_.settings.save.empty())) {
       is_safe &= parts_.persistence.saver.save();
+    } else if (!parts_.dispatcher.is_busy()) {
+      parts_.persistence.saver.secure_flush();
+    }
   }
   if (!is_safe && !options.is_forced) {
     spdlog::error(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conf/settings.hpp"
+#include "server/client.hpp"
 #include "server/dispatch/call.hpp"
 
 namespace mayfly {
@@ -10,9 +11,14 @@ inline void reply_string(Call& call, const Key& key) {
   key ? call.reply.bulk(key.string()) : call.reply.null();
 }
 
+// A log or a primary may have had a higher limit than this server has.
+inline uint64_t max_string_size(const Call& call) {
+  return call.client.role == Client::Role::Primary ? UINT32_MAX : call.settings.proto_max_bulk_len;
+}
+
 // Fails unless a string may reach to `offset + size`.
 inline void check_string_size(const Call& call, uint64_t offset, uint64_t size) {
-  if (offset + size > static_cast<uint64_t>(call.settings.proto_max_bulk_len)) {
+  if (offset + size > max_string_size(call)) {
     fail("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
   }
 }

@@ -99,6 +99,7 @@ class AppendLog final : private EffectsConsumer {
   void adopt_rewrite();
   void abandon_rewrite();
   void fail_rewrite(const DiskError& error);
+  void retract_unfinished_script();
   void stop();
 
   Parts parts_;

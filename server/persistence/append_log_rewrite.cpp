@@ -145,7 +145,11 @@ void AppendLog::fail_rewrite(const DiskError& error) {
 // A log that is not there yet, or cannot be written, is given one chance to be made anew.
 bool AppendLog::finish() {
   abandon_rewrite();
-  if (flush() || !parts_.settings.appendonly) return true;
+  if (flush()) {
+    retract_unfinished_script();
+    return true;
+  }
+  if (!parts_.settings.appendonly) return true;
   if (parts_.effects.is_in_transaction()) return false;
   try {
     begin();
@@ -155,6 +159,16 @@ bool AppendLog::finish() {
   }
   commit();
   return true;
+}
+
+// The server ends within it, and a clean shutdown should leave no torn end.
+void AppendLog::retract_unfinished_script() {
+  if (!parts_.effects.has_unfinished_transaction()) return;
+  try {
+    current_->file.retract_to(parts_.effects.transaction_start());
+  } catch (const DiskError& error) {
+    spdlog::warn("The log ends within a script, which the next start cuts off: {}", error.what());
+  }
 }
 
 void AppendLog::start_over() {

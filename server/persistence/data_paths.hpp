@@ -6,7 +6,7 @@
 
 namespace mayfly {
 
-// Where the data files are. The names are Redis's, but for the locks and the snapshot's draft.
+// Where the data files are. The names are Redis's, but for the locks and the drafts.
 class DataPaths {
  public:
   explicit DataPaths(const Settings& settings) : settings_(settings) {}
@@ -24,6 +24,7 @@ class DataPaths {
   std::string in_log(const std::string& name) const { return log_directory() + '/' + name; }
   std::string manifest() const { return in_log(log_name() + ".manifest"); }
   std::string manifest_draft() const { return in_log("temp-" + log_name() + ".manifest"); }
+  std::string first_manifest_draft() const { return manifest_draft() + ".first"; }
   std::string log_lock() const { return in_log(log_name() + ".lock"); }
 
  private:

@@ -33,8 +33,9 @@ void Loader::load_snapshot() {
 // Files without a manifest are harmless only if they are those of a first rewrite, cut short.
 std::optional<Manifest> Loader::read_manifest() const {
   if (!disk_.exists(paths_.manifest())) {
-    if (directory_.list_parts().empty() || disk_.exists(paths_.manifest_draft()))
+    if (directory_.list_parts().empty() || disk_.exists(paths_.first_manifest_draft())) {
       return std::nullopt;
+    }
     throw DataError(fmt::format(
         "{} is missing, though files of the log are there. Put it back, or move {} away",
         quote(paths_.manifest()), quote(paths_.log_directory())));
@@ -85,7 +86,14 @@ std::optional<LogPosition> Loader::require_same_history(const Manifest& manifest
     return std::nullopt;
   }
   rdb::Notes notes = DataFile(disk_, paths_.snapshot()).read_notes();
-  if (manifest.identity.empty() && !notes.contains("mayfly-ver")) return std::nullopt;
+  const bool is_foreign = !notes.contains("mayfly-ver");
+  if (manifest.identity.empty()) {
+    if (!is_foreign)
+      refuse_to_choose("Mayfly saved the snapshot, and Redis or Valkey wrote the log");
+    if (!settings_.is_appendonly_implied) return std::nullopt;
+    refuse_to_choose("Redis or Valkey wrote both, and reads the log only under `appendonly yes`");
+  }
+  if (is_foreign) refuse_to_choose("Mayfly began the log, and Redis or Valkey saved the snapshot");
   std::optional<LogPosition> position = LogPosition::parse(notes[std::string(kLogPositionNote)]);
   if (!position || position->identity != manifest.identity) {
     refuse_to_choose("the snapshot was saved elsewhere, or while this log was off");
@@ -94,10 +102,11 @@ std::optional<LogPosition> Loader::require_same_history(const Manifest& manifest
 }
 
 void Loader::refuse_to_choose(std::string_view reason) const {
-  throw DataError(fmt::format(
-      "{0} and {1} hold different data: {2}. To start from the snapshot, move {1} away. To start "
-      "from the log, move {0} away",
-      quote(paths_.snapshot()), quote(log_path_), reason));
+  throw DataError(
+      fmt::format("{0} and {1} may hold different data: {2}. To start from the snapshot, move {1} "
+                  "away. To start "
+                  "from the log, move {0} away",
+                  quote(paths_.snapshot()), quote(log_path_), reason));
 }
 
 }  // namespace mayfly

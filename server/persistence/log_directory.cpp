@@ -38,18 +38,20 @@ Manifest LogDirectory::next_generation() {
   return Manifest::of_generation(paths_.log_name(), ++last_number_);
 }
 
-void LogDirectory::write_draft(const Manifest& manifest) const {
-  disk_.create(paths_.manifest_draft())->write_all(manifest.text());
+void LogDirectory::write_draft(const Manifest& manifest) {
+  draft_ =
+      disk_.exists(paths_.manifest()) ? paths_.manifest_draft() : paths_.first_manifest_draft();
+  disk_.create(draft_)->write_all(manifest.text());
 }
 
 void LogDirectory::make_draft_durable() const {
-  disk_.open(paths_.manifest_draft())->sync();
+  disk_.open(draft_)->sync();
   disk_.sync_directory(paths_.log_directory());
   disk_.sync_directory(paths_.directory());
 }
 
 void LogDirectory::adopt_draft() const {
-  disk_.rename(paths_.manifest_draft(), paths_.manifest());
+  disk_.rename(draft_, paths_.manifest());
 }
 
 void LogDirectory::remove_parts_of(const Manifest& manifest) const {

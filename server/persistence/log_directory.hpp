@@ -36,7 +36,8 @@ class LogDirectory {
   Manifest next_generation();
 
   // The draft is written before any file that it names, so it accounts for what a crash leaves.
-  void write_draft(const Manifest& manifest) const;
+  // That of a log's first manifest has a name of its own, which tells it from a lost manifest.
+  void write_draft(const Manifest& manifest);
   void make_draft_durable() const;
   void adopt_draft() const;
 
@@ -51,6 +52,7 @@ class LogDirectory {
   Disk& disk_;
   const DataPaths& paths_;
   std::unique_ptr<File> lock_;
+  std::string draft_;
   uint64_t last_number_ = 0;
 };
 

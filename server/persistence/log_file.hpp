@@ -29,6 +29,9 @@ class LogFile {
   // After a failure the file may end within a command, and the next call goes on from there.
   void write();
 
+  // Takes back what has been written past a position. Nothing may be written afterwards.
+  void retract_to(uint64_t position) { file_->truncate(size_ - (written_ - position)); }
+
   uint64_t size() const { return size_; }
   uint64_t whole_size() const { return whole_size_; }  // After the last write() that succeeded.
   uint64_t written() const { return written_; }

@@ -6,9 +6,8 @@
 namespace mayfly {
 namespace {
 
-RequestParser::Result parse_one(std::string_view bytes) {
+RequestParser::Result parse_one(std::string_view bytes, ArgumentBuffer& arguments) {
   ParseProgress progress;
-  ArgumentBuffer arguments;
   return RequestParser().parse(bytes, {.max_bulk_bytes = UINT32_MAX}, progress, arguments);
 }
 
@@ -19,17 +18,20 @@ bool ends_in_zeros(std::string_view from_fault, rdb::Decoder& input) {
     if (piece.find_first_not_of('\0') != std::string_view::npos) return false;
   }
   const std::string_view written = from_fault.substr(0, from_fault.find_last_not_of('\0') + 1);
-  return written.empty() || (written.starts_with('*') &&
-                             parse_one(written).status == RequestParser::Status::Incomplete);
+  ArgumentBuffer arguments;
+  return written.empty() || (written.starts_with('*') && parse_one(written, arguments).status ==
+                                                             RequestParser::Status::Incomplete);
 }
 
 // A length that damage has raised also runs off the end of the file, but past later commands.
-bool swallows_commands(std::string_view unfinished) {
+bool swallows_commands(std::string_view unfinished, const CommandTable& commands) {
   const size_t last_start = unfinished.rfind("\r\n*");
   if (last_start == std::string_view::npos) return false;
   const std::string_view last = unfinished.substr(last_start + 2);
-  const auto [status, size] = parse_one(last);
-  return status == RequestParser::Status::Complete && size == last.size();
+  ArgumentBuffer arguments;
+  const auto [status, size] = parse_one(last, arguments);
+  return status == RequestParser::Status::Complete && size == last.size() &&
+         !arguments.views.empty() && commands.resolve_recorded(arguments.views) != nullptr;
 }
 
 // Returns the size of what is whole.
@@ -50,8 +52,10 @@ uint64_t replay_commands(DataFile& file, Dispatcher& dispatcher) {
     }
     return start + replayer.applied();
   }
-  if (swallows_commands(pending.unread().substr(replayer.seen()))) {
-    file.fail_at(whole_size() + replayer.seen(), "a length runs past the commands that follow");
+  if (swallows_commands(pending.unread().substr(replayer.seen()), dispatcher.parts().commands)) {
+    file.fail_at(whole_size() + replayer.seen(),
+                 "a length runs past the commands that follow. If they are only part of a torn "
+                 "value, truncate the file to this offset");
   }
   return whole_size();
 }

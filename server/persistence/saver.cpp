@@ -76,8 +76,7 @@ bool Saver::save_in_background() {
     fail(error);
     return false;
   }
-  job_ = parts_.snapshots.start_child([this] { write_draft(); });
-  is_renaming_ = false;
+  child_ = parts_.snapshots.start_child([this] { write_draft(); });
   spdlog::info("Saving in the background");
   return true;
 }
@@ -85,22 +84,26 @@ bool Saver::save_in_background() {
 // Renaming over a large file has to free it, which takes long.
 void Saver::advance_job() {
   try {
-    std::exchange(job_, nullptr)->finish();
+    job().finish();
   } catch (const DiskError& error) {
     return fail(error);
   }
-  if (std::exchange(is_renaming_, true)) return succeed();
-  job_ = parts_.host.start_thread(publish_);
+  if (renamer_) return succeed();
+  renamer_ = parts_.host.start_thread(publish_);
 }
 
 void Saver::cancel() {
-  if (is_saving() && is_renaming_) advance_job();
-  if (!is_saving()) return;
-  job_.reset();
-  fail({"it was cancelled", ECANCELED});
+  if (renamer_) advance_job();
+  if (is_saving()) fail({"it was cancelled", ECANCELED});
+}
+
+void Saver::end_jobs() {
+  renamer_.reset();
+  child_.reset();
 }
 
 void Saver::succeed() {
+  end_jobs();
   draft_path_.clear();
   saved_changes_ = changes_being_saved_;
   saved_at_ = parts_.clock.steady();
@@ -111,6 +114,7 @@ void Saver::succeed() {
 }
 
 void Saver::fail(const DiskError& error) {
+  end_jobs();
   spdlog::warn("The snapshot has not been saved: {}", error.what());
   saves_.end(parts_.clock.steady(), false);
   bar_writes_as_due();
@@ -134,16 +138,23 @@ bool Saver::is_due() const {
   const SteadyTime now = parts_.clock.steady();
   if (saves_.failures_in_a_row > 0) return now >= saves_.retry_at();
   const auto age = std::chrono::floor<std::chrono::seconds>(now - saved_at_);
-  return saved_flushes_ != parts_.keyspace.full_flushes() ||
+  return has_unsaved_flush() ||
          std::ranges::any_of(parts_.settings.save, [&](const SavePoint& point) {
            return age >= point.age && unsaved_changes() >= point.changes;
          });
 }
 
+void Saver::secure_flush() {
+  if (!has_unsaved_flush() || parts_.settings.save.empty() || parts_.log.position()) return;
+  cancel();
+  save();
+}
+
 void Saver::maintain() {
+  secure_flush();
   if (saves_.failures_in_a_row > 0) bar_writes_as_due();
   if (is_saving()) {
-    if (job_->is_done()) advance_job();
+    if (job().is_done()) advance_job();
   } else if (!parts_.snapshots.has_child() && is_due()) {
     save_in_background();
   }

@@ -40,11 +40,14 @@ class Saver {
   void schedule() { is_scheduled_ = true; }
   void cancel();
 
+  // Without the log, only a save keeps a restart from undoing FLUSHALL, so that does not wait.
+  void secure_flush();
+
   // Once a turn, outside any command.
   void maintain();
   std::optional<SteadyTime> next_alarm() const;
 
-  bool is_saving() const { return job_ != nullptr; }
+  bool is_saving() const { return child_ != nullptr; }
   uint64_t unsaved_changes() const {
     return parts_.keyspace.gate().change_count() - saved_changes_;
   }
@@ -52,10 +55,13 @@ class Saver {
   const Attempts& saves() const { return saves_; }
 
  private:
+  bool has_unsaved_flush() const { return saved_flushes_ != parts_.keyspace.full_flushes(); }
   bool is_due() const;
   void begin();
   void write_draft() const;
+  Job& job() const { return renamer_ ? *renamer_ : *child_; }
   void advance_job();
+  void end_jobs();
   void succeed();
   void fail(const DiskError& error);
   void bar_writes_as_due();
@@ -65,8 +71,9 @@ class Saver {
   std::unique_ptr<File> lock_;
   std::string locked_path_;
 
-  std::unique_ptr<Job> job_;  // The child that writes the draft, and then the thread that renames.
-  bool is_renaming_ = false;
+  // The child keeps its turn until its draft is renamed, so no log begins beside a passing file.
+  std::unique_ptr<Job> child_;
+  std::unique_ptr<Job> renamer_;
   std::string draft_path_;
   std::function<void()> publish_;  // It keeps its paths, whatever happens to `dir`.
 

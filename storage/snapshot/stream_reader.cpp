@@ -6,6 +6,10 @@
 namespace mayfly::rdb {
 namespace {
 
+// The entries of a run share its field names, so a short run could stand for any amount of data.
+// Redis puts 100 entries in a run by default.
+constexpr size_t kMaxRunExpansion = 256;
+
 void require(bool condition) {
   if (!condition) throw DataError("a stream contradicts itself");
 }
@@ -49,6 +53,7 @@ class StreamReader {
     require(name.done());
 
     BlobReader run(BlobForm::Listpack, input_.string(room_));
+    run_allowance_ = kMaxRunExpansion * room_.size();
     run.next();  // The numbers of live
     run.next();  // and of deleted entries.
     std::vector<std::string> names;
@@ -65,8 +70,9 @@ class StreamReader {
     const int64_t field_count = has_run_fields ? std::ssize(run_names) : run.next_integer();
     texts_.clear();
     for (int64_t field = 0; field < field_count; ++field) {
-      texts_.emplace_back(has_run_fields ? run_names[field] : run.next());
-      texts_.emplace_back(run.next());
+      for (const bool is_shared : {has_run_fields, false}) {
+        spend(texts_.emplace_back(is_shared ? run_names[field] : run.next()).size());
+      }
     }
     run.next();
     if ((flags & kEntryIsDeleted) != 0) return;
@@ -77,6 +83,11 @@ class StreamReader {
             entry_id > stream_.history().last_id);
     fields_.assign(texts_.begin(), texts_.end());
     stream_.append(entry_id, fields_);
+  }
+
+  void spend(size_t bytes) {
+    if (bytes > run_allowance_) throw DataError("a stream repeats long field names too often");
+    run_allowance_ -= bytes;
   }
 
   void read_history() {
@@ -143,6 +154,7 @@ class StreamReader {
   Tag tag_;
   Stream& stream_;
   std::string room_;
+  size_t run_allowance_ = 0;
   std::vector<std::string> texts_;
   std::vector<std::string_view> fields_;
 };

@@ -45,9 +45,12 @@ class SidekiqTest < Minitest::Test
 
   def wait_for
     Timeout.timeout(15) do
-      result = nil
-      sleep 0.01 until (result = yield)
-      result
+      loop do
+        result = yield
+        break result if result
+
+        sleep 0.01
+      end
     end
   end
 

@@ -3,6 +3,8 @@
 
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"
+#include "storage/snapshot/blobs.hpp"
+#include "storage/snapshot/encoder.hpp"
 #include "support/resp_client.hpp"
 #include "support/workload/workload.hpp"
 
@@ -77,6 +79,27 @@ TEST_F(Payloads, DeclareNoMoreMemoryThanTheyBring) {
                                      "a"s}) {
     EXPECT_THAT(restore(records).text, HasSubstr("Bad data format"));
   }
+}
+
+TEST_F(Payloads, CannotMultiplyAStreamsFieldNames) {
+  rdb::ListpackWriter run;
+  for (const int64_t number : {1000, 0, 1}) run.add(number);
+  run.add(std::string(100'000, 'n'));
+  run.add(int64_t{0});
+  for (int64_t entry = 1; entry <= 1000; ++entry) {
+    for (const int64_t number : {int64_t{2}, entry, int64_t{0}, int64_t{7}, int64_t{4}}) {
+      run.add(number);
+    }
+  }
+  std::string records;
+  const auto append = [&](std::string_view bytes) { records += bytes; };
+  rdb::Encoder output(append, false, 1024);
+  output.tag(rdb::Tag::Stream1);
+  output.length(1);
+  output.string(std::string(16, '\0'));
+  output.string(run.finish());
+  output.finish();
+  EXPECT_THAT(restore(records).text, HasSubstr("field names too often"));
 }
 
 TEST_F(Payloads, HaveTheLowestVersionThatHoldsThem) {

@@ -180,6 +180,90 @@ TEST_F(Stored, AnyOtherSnapshotBesideALogIsForTheUserToChoose) {
                              HasSubstr("appendonlydir\" away")));
 }
 
+TEST_F(Stored, ALogFromRedisWinsOnlyIfItWouldThere) {
+  restart(kLogged);
+  run("SET k logged");
+  const std::string snapshot = dump();
+  std::string& manifest = disk().contents(path("appendonlydir/appendonly.aof.manifest"));
+  manifest.erase(0, manifest.find('\n') + 1);
+  disk().put(snapshot, std::string("REDIS0011\xff") + std::string(8, '\0'));
+  EXPECT_THAT(refusal("save 60 1"), HasSubstr("only under `appendonly yes`"));
+  restart(kLogged);
+  expect("GET k", "'logged'");
+}
+
+TEST_F(Stored, TheDraftOfAFailedRewriteDoesNotExcuseALostManifest) {
+  restart(kLogged);
+  run("SET k v");
+  host.holds_children = true;
+  run("BGREWRITEAOF");
+  client().send("SHUTDOWN\r\n");
+  disk().remove(path("appendonlydir/appendonly.aof.manifest"));
+  EXPECT_THAT(refusal(), HasSubstr("manifest\" is missing"));
+}
+
+TEST_F(Stored, TheLogDoesNotBeginUntilASavedFileIsInPlace) {
+  restart(kSaved);
+  host.holds_threads = true;
+  run("BGSAVE");
+  run("CONFIG SET appendonly yes");
+  finish_jobs();
+  EXPECT_FALSE(disk().exists(increment()));
+  host.holds_threads = false;
+  finish_jobs();
+  EXPECT_TRUE(disk().exists(increment()));
+}
+
+TEST_F(Stored, ReplayIgnoresALowerLimitOnStrings) {
+  restart(kLogged);
+  run("SETRANGE a 2000000 x");
+  run("SETBIT b 16000000 1");
+  restart("appendonly yes\nproto-max-bulk-len 1mb");
+  expect("STRLEN a", ":2000001");
+  expect("STRLEN b", ":2000001");
+}
+
+TEST_F(Stored, NoRestartUndoesFlushall) {
+  for (const char* ending : {"", "SHUTDOWN NOSAVE\r\n"}) {
+    restart(kSaved);
+    run("SET k v");
+    run("SAVE");
+    host.holds_children = true;
+    client().send(std::string("FLUSHALL\r\n") + ending);
+    restart(kSaved);
+    expect("DBSIZE", ":0");
+  }
+}
+
+TEST_F(Stored, AShutdownWithinAScriptLeavesNoneOfItInTheLog) {
+  restart(kLogged);
+  run("SET before 1");
+  const std::string log = disk().contents(increment());
+  std::string log_at_exit;
+  TestClient& operator_client = connect();
+  clock.set_cost_of_reading(100ms);
+  host.on_serve_others = [&] {
+    if (host.shutdown_requested) return;
+    operator_client.send("SHUTDOWN NOSAVE\r\n");
+    log_at_exit = disk().contents(increment());
+  };
+  client().send("EVAL \"redis.call('set', 'k', 'v') for i = 1, 1e5 do end\" 0\r\n");
+  EXPECT_EQ(log_at_exit, log);
+}
+
+TEST_F(Stored, AValueThatHoldsRespMayBeTornAnywhere) {
+  restart(kLogged);
+  run("SET first 1");
+  const size_t whole = disk().contents(increment()).size();
+  run_request({"SET", "k", encode_request({"cached", "reply"}) + "more"});
+  const std::string log = disk().contents(increment());
+  for (size_t size = whole; size < log.size(); ++size) {
+    disk().put(increment(), log.substr(0, size));
+    restart(kLogged);
+    ASSERT_EQ(disk().contents(increment()).size(), whole) << size;
+  }
+}
+
 TEST_F(Stored, WhileTheLogCannotBeWrittenRepliesWaitAndReadsGoOn) {
   restart(kLogged);
   run("SET old 1");

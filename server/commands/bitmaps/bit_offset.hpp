@@ -1,8 +1,7 @@
 #pragma once
 
-#include "conf/settings.hpp"
 #include "server/commands/arguments.hpp"
-#include "server/dispatch/call.hpp"
+#include "server/commands/strings.hpp"
 
 namespace mayfly {
 
@@ -11,7 +10,7 @@ inline uint64_t to_bit_offset(const Call& call, std::string_view text, int64_t u
   constexpr std::string_view kInvalid = "ERR bit offset is not an integer or out of range";
   int64_t offset = 0;
   if (__builtin_mul_overflow(to_integer(text, kInvalid), unit, &offset) || offset < 0 ||
-      offset / 8 >= call.settings.proto_max_bulk_len) {
+      static_cast<uint64_t>(offset) / 8 >= max_string_size(call)) {
     fail("{}", kInvalid);
   }
   return offset;

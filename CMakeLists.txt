@@ -83,6 +83,7 @@ file(GLOB process_sources CONFIGURE_DEPENDS server/net/*.cpp server/process/*.cp
 add_executable(mayfly-server server/main.cpp ${process_sources})
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 target_include_directories(mayfly-server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+target_compile_definitions(mayfly-server PRIVATE ASIO_NO_DEPRECATED)
 target_link_libraries(mayfly-server PRIVATE mayfly_server OpenSSL::SSL Threads::Threads)
 if(NOT MAYFLY_SANITIZE)
   find_package(mimalloc REQUIRED)

@@ -32,7 +32,8 @@ bool Shutdown::attempt(Options options) {
 bool Shutdown::has_lagging_replica() {
   const uint64_t offset = parts_.replication.offset();
   return parts_.replication.replicas.count_if([&](const Replica& replica) {
-    return replica.is_online() && replica.acknowledges && replica.acknowledged < offset;
+    return replica.is_attached() && replica.acknowledges && replica.wants_stream &&
+           (!replica.is_online() || replica.acknowledged < offset);
   }) > 0;
 }
 

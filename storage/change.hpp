@@ -42,8 +42,13 @@ class ChangeListener {
   virtual void on_member_expiry(size_t /*database*/, std::string_view /*key*/,
                                 std::span<const std::string> /*members*/) {}
 
-  // All of a database's keys were flushed, or swapped for others.
+  // All of a database's keys were flushed, or replaced by others.
   virtual void on_replacement(size_t /*database*/) {}
+
+  virtual void on_swap(size_t first_database, size_t second_database) {
+    on_replacement(first_database);
+    on_replacement(second_database);
+  }
 };
 
 }  // namespace mayfly

@@ -22,6 +22,14 @@ void Database::reclaim(Entry& entry, Reclaimer reclaimer) {
   table_->erase(entry, table_->hash(entry.key()));
 }
 
+void Database::check_members(Key& key, Purpose purpose) {
+  if (gate_.mode() == ExpiryMode::Delete) {
+    reclaim_members(key, Reclaimer::Lazy);
+  } else if (purpose == Purpose::Read && !is_live(*key.entry_)) {
+    key.entry_ = nullptr;
+  }
+}
+
 // Returns how many it freed, which is a bounded number.
 size_t Database::reclaim_members(Key& key, Reclaimer reclaimer) {
   Members members(key, key.type());
@@ -131,8 +139,8 @@ void Database::flush() {
 }
 
 void Database::swap_contents(Database& other) {
-  gate_.report_replacement(index_);
-  other.gate_.report_replacement(other.index_);
+  &gate_ == &other.gate_ ? gate_.report_swap(index_, other.index_)
+                         : gate_.report_replacement(index_);
   std::swap(table_, other.table_);
   std::swap(member_index_, other.member_index_);
   std::swap(average_ttl_, other.average_ttl_);

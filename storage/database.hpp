@@ -106,8 +106,8 @@ class Database {
     }
     Key key(*this, name, hash, entry);
     if (key.is_boxed()) gate_.meet_box();
-    if (key.has_timed_members() && gate_.mode() == ExpiryMode::Delete) [[unlikely]] {
-      reclaim_members(key, Reclaimer::Lazy);
+    if (key.has_timed_members()) [[unlikely]] {
+      check_members(key, purpose);
     }
     return key;
   }
@@ -125,6 +125,7 @@ class Database {
   }
 
   void reclaim(Entry& entry, Reclaimer reclaimer);
+  void check_members(Key& key, Purpose purpose);
   size_t reclaim_members(Key& key, Reclaimer reclaimer);
   size_t review_members(std::string_view name, Reclaimer reclaimer);
   void forget_members(const Entry& entry) {

@@ -48,7 +48,8 @@ void Evictor::sample(const Database& database, size_t count) {
   } else if (count == eligible_in(database)) {
     table.for_each(consider);
   } else {
-    while (window_.size() < wanted) table.sample_neighbours(wanted - window_.size(), consider);
+    uint64_t& hand = hands_[database.index()];
+    while (window_.size() < wanted) table.visit_neighbours(hand, wanted - window_.size(), consider);
   }
 }
 
@@ -66,10 +67,10 @@ void Evictor::choose_victims() {
   const auto chosen = std::span(window_).first((window_.size() + samples - 1) / samples);
   std::ranges::nth_element(window_, window_.begin() + std::ssize(chosen), std::greater(),
                            &Candidate::badness);
-  std::ranges::sort(chosen, std::greater(), &Candidate::badness);
-  for (auto each = chosen.rbegin(); each != chosen.rend(); ++each) {
-    const Entry& entry = *each->entry;
-    victims_.push_back({each->database, std::string(entry.key()), entry.stamp(), entry.deadline()});
+  std::ranges::sort(chosen, std::less(), &Candidate::badness);
+  for (const Candidate& each : chosen) {
+    const Entry& entry = *each.entry;
+    victims_.push_back({each.database, std::string(entry.key()), entry.stamp(), entry.deadline()});
   }
 }
 

@@ -2,8 +2,9 @@
 //
 // Like Redis it samples, and looks at `samples` keys for each that it evicts. But it takes them a
 // window at a time, from neighbouring buckets, whose cache misses overlap. The worst of a large
-// window are also a better guess than the worst of each few. They are remembered by name, and one
-// that has been used in the meantime is let off.
+// window are also a better guess than the worst of each few. The window goes round the table like a
+// clock's hand, since one that has just been thinned has only good keys left. Victims are
+// remembered by name, and one that has been used in the meantime is let off.
 #pragma once
 
 #include <string>
@@ -25,7 +26,7 @@ struct EvictionRule {
 
 class Evictor {
  public:
-  explicit Evictor(Keyspace& keyspace) : keyspace_(keyspace) {}
+  explicit Evictor(Keyspace& keyspace) : keyspace_(keyspace), hands_(keyspace.databases().size()) {}
 
   // False if the rule leaves no key to evict.
   bool evict_one(const EvictionRule& rule);
@@ -51,6 +52,7 @@ class Evictor {
 
   Keyspace& keyspace_;
   EvictionRule rule_;
+  std::vector<uint64_t> hands_;  // By database.
   std::vector<Candidate> window_;
   std::vector<Victim> victims_;  // The worst is last.
 };

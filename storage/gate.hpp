@@ -137,6 +137,11 @@ class Gate {
     for (ChangeListener* listener : listeners_) listener->on_replacement(database);
   }
 
+  void report_swap(size_t first_database, size_t second_database) {
+    ++change_count_;
+    for (ChangeListener* listener : listeners_) listener->on_swap(first_database, second_database);
+  }
+
   void report_expiry(size_t database, const Entry& entry, Reclaimer reclaimer) {
     ++stats.reclaimed[static_cast<size_t>(reclaimer)];
     stats.lateness_milliseconds.record((now_ - entry.deadline().time()).count());

@@ -136,16 +136,17 @@ Entry& Table::random_entry() const {
   }
 }
 
-void Table::sample_neighbours(size_t count, Visitor visit) const {
-  const uint64_t position = arena_.random.next();
-  const Segment& segment = segments_[segment_of(position)];
+void Table::visit_neighbours(uint64_t& hand, size_t count, Visitor visit) const {
+  const Segment& segment = segments_[segment_of(hand)];
   std::array<Entry*, 256> entries;
-  const size_t wanted = std::min({count, size_t{segment.size}, entries.size() - Bucket::kSlots});
+  const size_t wanted = std::min(count, entries.size() - Bucket::kSlots);
   size_t found = 0;
-  for (uint32_t index = segment.home(position); found < wanted; index = segment.after(index)) {
+  uint32_t index = segment.home(hand);
+  for (; found < wanted && index < segment.bucket_count; ++index) {
     const Bucket& bucket = segment.buckets[index];
     for (const unsigned slot : bucket.occupied()) entries[found++] = &bucket.entry(slot);
   }
+  hand = segment.first_hash_of(index);
   for (const Entry* entry : std::span(entries).first(found)) __builtin_prefetch(entry);
   for (Entry* entry : std::span(entries).first(found)) visit(*entry);
 }

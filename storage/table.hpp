@@ -85,8 +85,8 @@ class Table final : public Disposable {
   Entry& random_entry() const;
   Entry& random_expiring_entry() const;
 
-  // Visits about `count` entries from a random place, or fewer if its segment has no more.
-  void sample_neighbours(size_t count, Visitor visit) const;
+  // Visits about `count` entries, or fewer if a segment ends, and moves `hand` on round the table.
+  void visit_neighbours(uint64_t& hand, size_t count, Visitor visit) const;
 
   // Erases the dead entries of one segment, showing each to `visit` first. Needs
   // expires().earliest().has_passed(now).

@@ -50,6 +50,9 @@ class Admission {
   }
   bool is_stale() const { return is_stale_; }
 
+  // Empty unless the server is a read-only replica.
+  std::string_view read_only_error() const { return bars_[static_cast<size_t>(Bar::ReadOnly)]; }
+
  private:
   std::optional<std::string_view> refusal(CommandFlags of_any, CommandFlags of_all) const;
 

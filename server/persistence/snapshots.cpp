@@ -69,7 +69,8 @@ void Snapshots::write_file(const std::string& path, rdb::Notes notes) const {
   size_t unflushed = 0;
   rdb::write_snapshot(parts_.keyspace, options(std::move(notes)), [&](std::string_view bytes) {
     file->write_all(bytes);
-    if ((unflushed += bytes.size()) < kWritebackBytes) return;
+    unflushed += bytes.size();
+    if (unflushed < kWritebackBytes) return;
     file->start_writeback();
     unflushed = 0;
   });

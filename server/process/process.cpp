@@ -62,7 +62,7 @@ std::chrono::microseconds to_duration(const timeval& time) {
 
 PidFile::PidFile(const std::string& path) {
   if (path.empty()) return;
-  if (std::ofstream(path) << getpid() << std::endl) {
+  if (std::ofstream(path) << getpid() << '\n' << std::flush) {
     path_ = fs::absolute(path);
   } else {
     spdlog::warn("Cannot write the pid file {}: {}", quote(path), std::strerror(errno));

@@ -69,9 +69,9 @@ struct TrackingRequest {
 // Among prefixes that do not overlap each other, only a neighbour in order can overlap this one.
 std::optional<std::string_view> overlapping(const std::set<std::string, std::less<>>& prefixes,
                                             std::string_view prefix) {
-  auto next = prefixes.lower_bound(prefix);
+  const auto next = prefixes.lower_bound(prefix);
   if (next != prefixes.end() && next->starts_with(prefix)) return *next;
-  if (next != prefixes.begin() && prefix.starts_with(*--next)) return *next;
+  if (next != prefixes.begin() && prefix.starts_with(*std::prev(next))) return *std::prev(next);
   return std::nullopt;
 }
 

@@ -39,13 +39,20 @@ bool Confirmations::answer_or_block(const Request& request, ReplyWriter& reply, 
   return false;
 }
 
-void Confirmations::maintain(bool ends_all) {
+std::vector<Client*> Confirmations::abandon_all() {
+  std::vector<Client*> clients;
+  for (const Request& request : std::exchange(waiting_, {})) {
+    clients.emplace_back(request.client)->blocked = false;
+  }
+  return clients;
+}
+
+void Confirmations::maintain() {
   if (waiting_.empty()) return;
   const SteadyTime now = clock_.steady();
   std::erase_if(waiting_, [&](const Request& request) {
     Client& client = *request.client;
-    if (!answer(request, client.reply, ends_all || (request.deadline && now >= *request.deadline)))
-      return false;
+    if (!answer(request, client.reply, request.deadline && now >= *request.deadline)) return false;
     client.blocked = false;
     client.active_at = now;
     client.wake();

@@ -23,8 +23,11 @@ class Confirmations {
   // Replies at once, or else blocks the client and returns false.
   bool answer_or_block(const Request& request, ReplyWriter& reply, bool may_block);
 
-  // Once a turn. If the server has become a replica, all waits end as they stand.
-  void maintain(bool ends_all);
+  // Ends every wait without a reply, and returns the clients.
+  std::vector<Client*> abandon_all();
+
+  // Once a turn.
+  void maintain();
   std::optional<SteadyTime> next_alarm() const;
 
  private:

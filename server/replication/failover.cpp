@@ -44,7 +44,7 @@ void Failover::maintain() {
 std::optional<Replication::Address> Failover::ready_target() {
   const uint64_t offset = replication_.offset();
   for (const auto& [id, replica] : replication_.replicas.all()) {
-    const Replication::Address address{replica.host, replica.port};
+    Replication::Address address{replica.host, replica.port};
     if (replica.is_online() && replica.acknowledged == offset &&
         plan_->target.value_or(address) == address) {
       return address;

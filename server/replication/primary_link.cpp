@@ -219,7 +219,10 @@ void PrimaryLink::acknowledge(SteadyTime now) {
     logged_offset_ = unsynced_.front().offset;
     is_acknowledgement_due_ = true;
   }
-  if (!std::exchange(is_acknowledgement_due_, false) && now - acknowledged_at_ < 1s) return;
+  // Redis holds the stream back until an acknowledgement comes after its child has ended.
+  const bool awaits_stream = offset == offered_offset_ && now - *applied_at_ < 1s;
+  const Duration period = awaits_stream ? 20ms : 1000ms;
+  if (!std::exchange(is_acknowledgement_due_, false) && now - acknowledged_at_ < period) return;
   acknowledged_at_ = now;
   send({"REPLCONF", "ACK", IntegerText(static_cast<int64_t>(offset)), "FACK",
         IntegerText(logged_offset_ ? static_cast<int64_t>(*logged_offset_) : -1)});

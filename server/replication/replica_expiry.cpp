@@ -22,16 +22,25 @@ void ReplicaExpiry::apply_settings() {
       *this, duty_ == Duty::OnItsOwn || (duty_ == Duty::Following && has_local_keys));
 }
 
-// The primary's stream is what runs with deadlines ignored. A key that it writes is its own again.
+// Clients write while dead keys are hidden, and the primary's stream while deadlines are ignored.
 void ReplicaExpiry::on_change(size_t database, std::string_view key, Event /*event*/) {
-  if (duty_ != Duty::Following) return;
-  if (keyspace_.gate().mode() == ExpiryMode::Hide) {
-    std::unique_ptr<MemberIndex>& keys = local_keys_[database];
-    if (!keys) keys = std::make_unique<MemberIndex>(keyspace_.arena());
-    keys->watch(key, Deadline::at({}));
-  } else if (keyspace_.gate().mode() == ExpiryMode::Ignore && local_keys_.contains(database)) {
-    local_keys_[database]->forget(key);
-  }
+  if (duty_ != Duty::Following || keyspace_.gate().mode() != ExpiryMode::Hide) return;
+  std::unique_ptr<MemberIndex>& keys = local_keys_[database];
+  if (!keys) keys = std::make_unique<MemberIndex>(keyspace_.arena());
+  keys->watch(key, Deadline::at({}));
+}
+
+// A key that the primary makes anew is its own again. Lesser changes leave local deadlines in it.
+void ReplicaExpiry::on_remark(size_t database, std::string_view key, Event event) {
+  if (keyspace_.gate().mode() != ExpiryMode::Ignore || !local_keys_.contains(database)) return;
+  if (event == "new" || event == "overwritten") local_keys_[database]->forget(key);
+}
+
+void ReplicaExpiry::on_swap(size_t first, size_t second) {
+  auto of_first = local_keys_.extract(first);
+  auto of_second = local_keys_.extract(second);
+  if (of_first) local_keys_[second] = std::move(of_first.mapped());
+  if (of_second) local_keys_[first] = std::move(of_second.mapped());
 }
 
 void ReplicaExpiry::on_replacement(size_t database) {

@@ -37,6 +37,8 @@ class ReplicaExpiry final : private ChangeListener {
  private:
   void on_change(size_t database, std::string_view key, Event event) override;
   void on_expiry(size_t /*database*/, std::string_view /*key*/) override { ++reclaimed_; }
+  void on_remark(size_t database, std::string_view key, Event event) override;
+  void on_swap(size_t first, size_t second) override;
   void on_replacement(size_t database) override;
 
   bool survey_step();

@@ -77,6 +77,7 @@ void Replicas::resume(Replica& replica, uint64_t offset) {
 }
 
 void Replicas::acknowledge(Replica& replica, uint64_t offset, std::optional<uint64_t> logged) {
+  replica.has_loaded = replica.state >= ReceivingSnapshot;
   if (replica.state == Loading) replica.state = Online;
   replica.acknowledged = std::max(replica.acknowledged, offset);
   replica.logged = std::max(replica.logged, logged);
@@ -180,7 +181,7 @@ void Replicas::end_snapshot() {
     return for_each_in(ReceivingSnapshot, [](const Replica& replica) { replica.client->close(); });
   }
   for_each_in(ReceivingSnapshot, [&](Replica& replica) {
-    replica.state = replica.wishes.end_mark ? Loading : Online;
+    replica.state = replica.wishes.end_mark && !replica.has_loaded ? Loading : Online;
     replica.acknowledged_at = parts_.clock.steady();
     if (!replica.wants_stream) replica.client->close_after_reply();
   });

@@ -39,6 +39,7 @@ struct Replica {
   State state = State::Introducing;
   Wishes wishes;
   bool wants_stream = true;
+  bool has_loaded = false;   // It may say so before the child has been seen to end.
   bool acknowledges = true;  // Not if it came by SYNC.
   uint64_t sent = 0;         // Offsets in the stream.
   uint64_t acknowledged = 0;

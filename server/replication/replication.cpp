@@ -55,15 +55,19 @@ void Replication::start_following(bool takes_over) {
       expiry, takes_over);
 }
 
-// What they wait to do is a write.
+// They wait to write, or for a write that may now be lost.
 void Replication::release_blocked_clients() {
+  std::vector<Client*> released = confirmations.abandon_all();
   for (auto& [id, client] : server_.clients.all()) {
     if (!server_.blocked.contains(client) || !client.last_command->has(kWrite)) continue;
-    parts_.dispatcher.reply_error(client.reply,
+    server_.blocked.release(client);
+    released.push_back(&client);
+  }
+  for (Client* client : released) {
+    parts_.dispatcher.reply_error(client->reply,
                                   "UNBLOCKED force unblock from blocking operation, instance state "
                                   "changed (master -> replica?)");
-    server_.blocked.release(client);
-    client.close_after_reply();
+    client->close_after_reply();
   }
 }
 
@@ -164,7 +168,7 @@ void Replication::maintain() {
     maintain_stream();
   }
   replicas.maintain();
-  confirmations.maintain(follower_ != nullptr);
+  confirmations.maintain();
   if (follower_ || settings_.min_replicas_to_write > 0) update_admission();
 }
 

@@ -28,7 +28,8 @@ void take_note(Replica& replica, std::string_view option, std::string_view value
     replica.wishes.end_mark |= is_keyword(value, "EOF");
   } else if (is_keyword(option, "RDB-ONLY")) {
     replica.wants_stream = to_integer_between(value, 0, 1) == 0;
-  } else if (is_keyword(option, "RDB-FILTER-ONLY") && is_keyword(value, "FUNCTIONS")) {
+  } else if (is_keyword(option, "RDB-FILTER-ONLY") &&
+             (value.empty() || is_keyword(value, "FUNCTIONS"))) {
     replica.wishes.keys = false;
   } else {
     fail("ERR Unrecognized REPLCONF option: {}", excerpt(option));
@@ -66,11 +67,7 @@ Replica& admit(const Parts& parts, Call& call) {
       follower && !follower->is_up()) {
     fail("NOMASTERLINK Can't SYNC while not connected with my master");
   }
-  Replica& replica = parts.replication.replicas.of(call.client);
-  if (!replica.wishes.keys && replica.wants_stream) {
-    fail("ERR Filtered replicas are only allowed with rdb-only");
-  }
-  return replica;
+  return parts.replication.replicas.of(call.client);
 }
 
 void sync(const Parts& parts, Call& call) {

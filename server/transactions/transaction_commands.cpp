@@ -52,11 +52,20 @@ class Exec {
             "NOPERM ACLs rules changed between the moment the transaction was accumulated and the "
             "EXEC call. This command is no longer allowed for the following reason: " +
                 *reason);
+      } else if (is_demoted_write(client, *command, arguments)) {
+        dispatcher_->reply_error(call.reply, dispatcher_->parts().admission.read_only_error());
       } else {
         dispatcher_->run_nested(client, *command, arguments, call.reply, Origin::Exec);
       }
     }
     if (views_.size() > kRetainedArguments) views_ = std::vector<std::string_view>();
+  }
+
+  // An earlier command of the transaction may have been REPLICAOF.
+  bool is_demoted_write(const Client& client, const Command& command, Arguments arguments) const {
+    return !dispatcher_->parts().admission.read_only_error().empty() &&
+           client.role != Client::Role::Primary &&
+           (Demands(client, command, arguments).of_any & kWrite) != 0;
   }
 
   Dispatcher* dispatcher_;

@@ -83,8 +83,8 @@ class Replicated : public testing::Test {
   void pass(Duration duration) {
     const Duration step = std::max<Duration>(10ms, duration / 500);
     for (; duration > 0ms; duration -= step) {
-      for (size_t i = 0; i < links_.size(); ++i)
-        links_[i]->deliver();  // NOLINT(modernize-loop-convert)
+      // NOLINTNEXTLINE(modernize-loop-convert): a delivery may add or remove a link.
+      for (size_t i = 0; i < links_.size(); ++i) links_[i]->deliver();
       for (Node& node : nodes_) {
         node.advance(step);
         node.tick();
@@ -133,6 +133,7 @@ TEST_F(Replicated, ALaggingReplicaHidesDeadKeysAndKeepsThemForAnExtension) {
   pass(5s);
   replica.expect("MGET extended dead", "*[$nil, $nil]");
   replica.expect("SCAN 0", "*['0', *[]]");
+  replica.expect("EXISTS h", ":0");
   replica.expect("EVAL_RO \"return redis.call('HLEN', 'h')\" 0", ":0");
   EXPECT_EQ(replica.held(), 3);
   EXPECT_EQ(replica.statistic("replica_oldest_dead_key_age_ms"), 4050);
@@ -247,6 +248,40 @@ TEST_F(Replicated, KeysWrittenToAWritableReplicaExpireThere) {
   replica.wire.is_stalled = false;
   pass(50ms);
   replica.expect("GET shared", "'theirs'");
+}
+
+TEST_F(Replicated, LocalDeadlinesOutlastASwapAndThePrimarysLesserWrites) {
+  replica.run("CONFIG SET replica-read-only no");
+  replica.run("SET counter 1 PX 500");
+  replica.run("HSETEX h PX 500 FIELDS 1 local v");
+  primary.run("INCR counter");
+  primary.run("HSET h theirs v");
+  primary.run("SWAPDB 0 1");
+  pass(1s);
+  replica.run("SELECT 1");
+  EXPECT_EQ(replica.held(), 1);
+  EXPECT_EQ(replica.statistic("replica_oldest_dead_key_age_ms"), 0);
+}
+
+TEST_F(Replicated, TheStreamFollowsASyncThatWasConfirmedBeforeItsChildEnded) {
+  primary.host.holds_children = true;
+  third.run("REPLICAOF 127.0.0.1 1");
+  pass(1500ms);
+  primary.client().send("SET k v\r\nSHUTDOWN\r\n");
+  pass(50ms);
+  EXPECT_FALSE(primary.host.shutdown_requested);
+  primary.host.holds_children = false;
+  pass(50ms);
+  third.expect("GET k", "'v'");
+}
+
+TEST_F(Replicated, DemotionEndsWaitsAndTheWritesOfItsOwnTransaction) {
+  TestClient& waiter = primary.connect();
+  waiter.send("WAIT 2 0\r\n");
+  for (const char* command : {"MULTI", "REPLICAOF 127.0.0.1 3", "SET ghost 1"})
+    primary.run(command);
+  primary.expect("EXEC", "*[+OK, -READONLY...");
+  EXPECT_THAT(waiter.receive().at(0).text, HasSubstr("UNBLOCKED"));
 }
 
 TEST_F(Replicated, AFullSyncThatFailsLeavesTheOldData) {

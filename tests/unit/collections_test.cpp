@@ -95,8 +95,11 @@ TEST_F(Collections, AListAgreesWithADeque) {
       const size_t limit = 1 + below(4);
       size_t removed = 0;
       if (end == End::Back) std::ranges::reverse(model);
-      std::erase_if(model,
-                    [&](auto& each) { return each == item && removed < limit && ++removed; });
+      std::erase_if(model, [&](auto& each) {
+        if (each != item || removed == limit) return false;
+        ++removed;
+        return true;
+      });
       if (end == End::Back) std::ranges::reverse(model);
       EXPECT_EQ(list.remove(item, end, limit), removed);
     } else if (below(4) == 0 && rank < std::ssize(model)) {

@@ -45,7 +45,7 @@ double great_circle_meters(double from_latitude, double to_latitude, double cosi
 int level_for(double meters, double latitude) {
   if (meters == 0) return kFinestLevel;
   int level = -1;
-  for (; meters < kHalfMapWidthMeters; meters *= 2) ++level;
+  while (std::ldexp(meters, level + 1) < kHalfMapWidthMeters) ++level;
   // Cells narrow towards the poles.
   if (std::abs(latitude) > 66) --level;
   if (std::abs(latitude) > 80) --level;

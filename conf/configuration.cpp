@@ -84,10 +84,10 @@ void Configuration::assign(const Directive& directive, std::span<const std::stri
     throw ConfigError("argument must not hold a NUL byte");
   }
   const std::vector<std::string_view> items = split_at_spaces(text);
+  const bool is_list = syntax.shape == WordShape::List || syntax.shape == WordShape::GrowingList;
   Assignment assignment{.origin = origin};
-  assignment.value =
-      syntax.read({syntax, syntax.shape == WordShape::Word ? words : std::span(items),
-                   value_of(directive), assignment.warning});
+  assignment.value = syntax.read(
+      {syntax, is_list ? std::span(items) : words, value_of(directive), assignment.warning});
   if (directive.store != nullptr) directive.store(assignment.value, syntax, settings_);
   if (assignment.warning.empty() && assignment.value != directive.default_value) {
     assignment.warning = directive.exception.warning;

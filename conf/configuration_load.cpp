@@ -61,6 +61,13 @@ void require_word_count(const Directive& directive, const Statement& statement) 
                         : "wrong number of arguments: it takes one, quoted if it holds a space");
 }
 
+// A single word holds whole clauses, as it does in CONFIG SET, or else clears them.
+std::string extended(std::string clauses, const Clause& words) {
+  if (words.size() == 1) return words[0].empty() ? "" : clauses + " ; " + words[0];
+  append_clause(clauses, words);
+  return clauses;
+}
+
 }  // namespace
 
 void Configuration::load_file(const std::string& path, std::span<const Statement> overrides) {
@@ -111,6 +118,9 @@ void Configuration::run_statement(const Directive& directive, const Statement& s
       assignment_of(directive) != nullptr) {
     words.insert(words.begin(), earlier);
   }
+  const bool has_clauses = directive.syntax.shape == WordShape::Clauses;
+  const std::string clauses = has_clauses ? extended(earlier, statement.words) : "";
+  if (has_clauses) words = {clauses};
   assign(directive, words, statement.origin);
   if (!directive.is(Directive::FileOnly)) return;
   require_support(directive);

@@ -67,6 +67,14 @@ class Draft {
 std::vector<std::string> lines_for(const Directive& directive, std::string_view value) {
   const WordShape shape = directive.syntax.shape;
   std::vector<std::string> lines;
+  if (shape == WordShape::Clauses) {
+    lines.push_back(format_statement(directive.name(), {}));
+    for (const Clause& clause : split_clauses(value)) {
+      lines.push_back(format_statement(
+          directive.name(), std::vector<std::string_view>(clause.begin(), clause.end())));
+    }
+    return lines;
+  }
   if (shape == WordShape::GrowingList && !value.empty()) {
     lines.push_back(format_statement(directive.name(), {}));
   }

@@ -65,6 +65,9 @@ constexpr Directive kExpiry[] = {
                                               "Scales the time that the cycle may take."),
     honoured<&Settings::active_expire_sweep>("active-expire-sweep", kYesNo,
                                              "Also free the dead keys that sampling misses."),
+    honoured<&Settings::expire_rule>(
+        "expire-rule", kExpireRules,
+        "A [rule](rules.md) for the keys that match. Each line adds one."),
     inert("dynamic-hz", kYesNo, "yes"),
     inert("~lazyexpire-nested-arbitrary-keys", kYesNo, "yes"),
     refused("~import-mode", kYesNo, "no", "Mayfly cannot suspend expiry for an import"),

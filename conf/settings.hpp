@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "conf/expire_rule.hpp"
+
 namespace mayfly {
 
 enum class LogLevel { Debug, Verbose, Notice, Warning, Nothing };
@@ -109,6 +111,7 @@ struct Settings {
   int64_t active_expire_samples = 20;
   int64_t active_expire_threshold = 25;  // percent
   bool active_expire_sweep = true;
+  std::vector<ExpireRule> expire_rule;
 
   int64_t maxmemory = 0;  // 0: no limit
   EvictionPolicy maxmemory_policy = EvictionPolicy::NoEviction;

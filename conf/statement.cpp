@@ -36,7 +36,8 @@ std::string require_word(std::string_view& line, const Provenance& origin) {
 
 bool needs_quotes(std::string_view word) {
   return word.empty() || std::ranges::any_of(word, [](char byte) {
-           return byte <= ' ' || byte > '~' || byte == '"' || byte == '\'' || byte == '#';
+           return byte <= ' ' || byte > '~' || byte == '"' || byte == '\'' || byte == '#' ||
+                  byte == ';';
          });
 }
 
@@ -80,6 +81,35 @@ std::string format_statement(std::string_view name, std::span<const std::string_
     line += needs_quotes(word) ? quote(word) : std::string(word);
   }
   return words.empty() ? line + " \"\"" : line;
+}
+
+std::vector<Clause> split_clauses(std::string_view text) {
+  std::vector<Clause> clauses(1);
+  while (!text.empty()) {
+    if (text.front() == ';' || is_space(text.front())) {
+      const bool ends_clause = text.front() == ';' || text.front() == '\n';
+      if (ends_clause && !clauses.back().empty()) clauses.emplace_back();
+      text.remove_prefix(1);
+    } else if (text.front() == '"' || text.front() == '\'') {
+      std::optional<std::string> word = take_word(text);
+      if (!word) throw ConfigError("a quote is left open, or has no space after it");
+      clauses.back().push_back(std::move(*word));
+    } else {
+      const auto ends_word = [](char byte) { return byte == ';' || is_space(byte); };
+      clauses.back().emplace_back(
+          take_prefix(text, std::ranges::find_if(text, ends_word) - text.begin()));
+    }
+  }
+  if (clauses.back().empty()) clauses.pop_back();
+  return clauses;
+}
+
+void append_clause(std::string& text, const Clause& clause) {
+  if (!text.empty()) text += " ;";
+  for (const std::string& word : clause) {
+    if (!text.empty()) text += ' ';
+    text += needs_quotes(word) ? quote(word) : word;
+  }
 }
 
 std::vector<ConfigLine> split_config_lines(std::string_view text) {

@@ -34,6 +34,14 @@ std::vector<Statement> parse_statements(std::string_view text, std::string_view 
 // A line, without its end, that parse_statement() reads back.
 std::string format_statement(std::string_view name, std::span<const std::string_view> words);
 
+// The words of one line, for a directive that has many. As one value, such lines are apart by
+// semicolons or line ends, and their words are quoted as in a file.
+using Clause = std::vector<std::string>;
+
+// None is empty. Throws ConfigError.
+std::vector<Clause> split_clauses(std::string_view text);
+void append_clause(std::string& text, const Clause& clause);
+
 // The parts of a line, which together are all of its bytes.
 struct ConfigLine {
   std::string_view byte_order_mark;

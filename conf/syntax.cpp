@@ -295,6 +295,10 @@ std::string read_save_points(const ValueInput& input) {
   return join(input.words);
 }
 
+std::string read_expire_rules(const ValueInput& input) {
+  return format_expire_rules(parse_expire_rules(input.words[0]));
+}
+
 std::string read_event_classes(const ValueInput& input) {
   const std::string_view given = input.words[0];
   const auto known = [](char letter) { return letter == 'A' || contains(kEventLetters, letter); };
@@ -417,6 +421,14 @@ std::string to_text(const OutputBufferLimits& field, const Syntax& /*syntax*/) {
                                   limit.soft_duration.count()));
   }
   return text;
+}
+
+void from_text(std::string_view text, const Syntax& /*syntax*/, std::vector<ExpireRule>& field) {
+  field = parse_expire_rules(text);
+}
+
+std::string to_text(const std::vector<ExpireRule>& field, const Syntax& /*syntax*/) {
+  return format_expire_rules(field);
 }
 
 }  // namespace mayfly

@@ -22,13 +22,14 @@ enum class WordShape {
   Word,
   List,         // any number of words, which may also come as one quoted word
   GrowingList,  // a list to which each line of a file adds, until an empty one clears it
+  Clauses,      // the same, but each line stays apart: see split_clauses()
 };
 
 struct Syntax;
 
 struct ValueInput {
   const Syntax& syntax;
-  std::span<const std::string_view> words;  // exactly one for WordShape::Word
+  std::span<const std::string_view> words;  // exactly one, unless it is a list
   std::string_view current;                 // the canonical value that this one replaces
   std::string& warning;                     // set if the value will not do what it seems to
 };
@@ -71,6 +72,7 @@ std::string read_addresses(const ValueInput& input);
 std::string read_buffer_limits(const ValueInput& input);
 std::string read_percentiles(const ValueInput& input);
 std::string read_save_points(const ValueInput& input);
+std::string read_expire_rules(const ValueInput& input);
 std::string read_event_classes(const ValueInput& input);
 std::string read_primary(const ValueInput& input);
 std::string read_oom_scores(const ValueInput& input);
@@ -117,6 +119,7 @@ constexpr Syntax kBufferLimits{read_buffer_limits, "class, hard size, soft size,
 constexpr Syntax kPercentiles{read_percentiles, "percentiles", WordShape::List};
 constexpr Syntax kSavePoints{read_save_points, "pairs of seconds and changes",
                              WordShape::GrowingList};
+constexpr Syntax kExpireRules{read_expire_rules, "pattern and options", WordShape::Clauses};
 constexpr Syntax kEventClasses{read_event_classes, "event classes"};
 constexpr Syntax kPrimary{.read = read_primary,
                           .form = "host and port",
@@ -136,6 +139,7 @@ void from_text(std::string_view text, const Syntax& syntax, std::vector<std::str
 void from_text(std::string_view text, const Syntax& syntax, std::vector<double>& field);
 void from_text(std::string_view text, const Syntax& syntax, OutputBufferLimits& field);
 void from_text(std::string_view text, const Syntax& syntax, std::vector<SavePoint>& field);
+void from_text(std::string_view text, const Syntax& syntax, std::vector<ExpireRule>& field);
 
 std::string to_text(bool field, const Syntax& syntax);
 std::string to_text(int64_t field, const Syntax& syntax);
@@ -144,6 +148,7 @@ std::string to_text(const std::vector<std::string>& field, const Syntax& syntax)
 std::string to_text(const std::vector<double>& field, const Syntax& syntax);
 std::string to_text(const OutputBufferLimits& field, const Syntax& syntax);
 std::string to_text(const std::vector<SavePoint>& field, const Syntax& syntax);
+std::string to_text(const std::vector<ExpireRule>& field, const Syntax& syntax);
 
 template <typename Period>
 void from_text(std::string_view text, const Syntax& syntax,

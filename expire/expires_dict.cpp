@@ -35,6 +35,16 @@ ExpiresDict::Draw ExpiresDict::draw(Random& random) const {
   return {{static_cast<uint32_t>(segment), bucket}, static_cast<unsigned>(rank)};
 }
 
+std::vector<uint32_t> ExpiresDict::buckets_before(uint32_t segment, Deadline bound) const {
+  std::vector<uint32_t> buckets;
+  if (segment >= segments_.size() || tree_.leaf(segment).earliest >= bound) return buckets;
+  const std::vector<Cell>& cells = segments_[segment];
+  for (uint32_t bucket = 0; bucket < cells.size(); ++bucket) {
+    if (cells[bucket].count() > 0 && cells[bucket].earliest() < bound) buckets.push_back(bucket);
+  }
+  return buckets;
+}
+
 size_t ExpiresDict::memory_bytes() const {
   size_t bytes = segments_.capacity() * (sizeof(std::vector<Cell>) + sizeof(Summary));
   for (const std::vector<Cell>& cells : segments_) bytes += cells.capacity() * sizeof(Cell);

@@ -73,6 +73,9 @@ class ExpiresDict {
   // Every entry with a deadline is equally likely. Needs size() > 0.
   Draw draw(Random& random) const;
 
+  // The buckets of a segment that may hold a deadline before `bound`.
+  std::vector<uint32_t> buckets_before(uint32_t segment, Deadline bound) const;
+
   // Reclaims what is dead in the segment that was due first, and returns that segment. Needs
   // earliest().has_passed(now).
   template <SweptBuckets Buckets>

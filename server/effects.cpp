@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "server/member_words.hpp"
+
 namespace mayfly {
 
 void Effects::set_consuming(EffectsConsumer& consumer, bool consumes) {
@@ -46,21 +48,20 @@ void Effects::begin(size_t database, size_t argument_count) {
 }
 
 void Effects::end_transaction() {
+  if (--transaction_depth_ > 0) return;
   if (std::exchange(transaction_, Transaction::None) != Transaction::Open) return;
   stream_.array(1);
   add("EXEC");
 }
 
 void Effects::on_expiry(size_t database, std::string_view key) {
-  begin(database, 2);
-  add("DEL");
-  add(key);
+  record(database, "DEL", key);
 }
 
-void Effects::on_member_expiry(size_t database, std::string_view key,
+void Effects::on_member_expiry(size_t database, std::string_view key, ValueType type,
                                std::span<const std::string> members) {
   begin(database, 2 + members.size());
-  add("HDEL");
+  add(member_words(type).delete_command);
   add(key);
   for (const std::string& member : members) add(member);
 }

@@ -1,6 +1,6 @@
 // The effects stream: every change to the data, as commands that make the same change wherever and
 // whenever they are replayed. So deadlines are absolute, conditions and randomness are already
-// decided, and each expiry or eviction is a DEL or an HDEL. Nothing is encoded while nobody
+// decided, and each expiry or eviction is a deletion. Nothing is encoded while nobody
 // consumes the stream.
 #pragma once
 
@@ -52,24 +52,38 @@ class Effects final : private ChangeListener {
     for (const std::string_view argument : arguments) add(argument);
   }
 
-  // What is recorded between these two is replayed all or not at all.
-  void begin_transaction() { transaction_ = Transaction::Empty; }
+  // A whole effect, if anybody consumes it. Each part is one word.
+  template <class... Words>
+  void record(size_t database, const Words&... words) {
+    if (!is_enabled()) return;
+    begin(database, sizeof...(words));
+    (add(words), ...);
+  }
+
+  // What is recorded between these two is replayed all or not at all. They nest.
+  void begin_transaction() {
+    if (transaction_depth_++ == 0) transaction_ = Transaction::Empty;
+  }
   void end_transaction();
   bool is_in_transaction() const { return transaction_ != Transaction::None; }
   bool has_unfinished_transaction() const { return transaction_ == Transaction::Open; }
   uint64_t transaction_start() const { return transaction_start_; }  // Of an unfinished one.
+
+  // The stream reaches a server that has only Redis's commands.
+  bool has_foreign_reader = false;
 
  private:
   enum class Transaction { None, Empty, Open };
 
   void on_expiry(size_t database, std::string_view key) override;
   void on_eviction(size_t database, std::string_view key) override { on_expiry(database, key); }
-  void on_member_expiry(size_t database, std::string_view key,
+  void on_member_expiry(size_t database, std::string_view key, ValueType type,
                         std::span<const std::string> members) override;
 
   Gate& gate_;
   std::vector<EffectsConsumer*> consumers_;
   Transaction transaction_ = Transaction::None;
+  unsigned transaction_depth_ = 0;
   uint64_t transaction_start_ = 0;
   std::optional<size_t> selected_;
   ReplyWriter stream_;

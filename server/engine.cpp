@@ -6,6 +6,7 @@
 #include "server/commands/families.hpp"
 #include "server/persistence/persistence_commands.hpp"
 #include "server/pubsub/families.hpp"
+#include "server/survey/survey_commands.hpp"
 #include "server/transactions/transaction_commands.hpp"
 
 namespace mayfly {
@@ -15,6 +16,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       identifiers(seeds.identifiers),
       keyspace(settings.databases, seeds.hash_secret, seeds.draws),
       effects(keyspace.gate()),
+      rules(settings, keyspace, effects, stats),
       users(settings, commands),
       access(settings, clock, users, stats),
       clients(settings, clock, stats, users),
@@ -25,6 +27,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       notifications(keyspace.gate(), pubsub),
       tracking(settings, keyspace, clients),
       monitors(clients, clock),
+      surveys(clock, keyspace, clients),
       slowlog(settings),
       latency(settings),
       timekeeper(settings, clock, keyspace.gate(), slowlog, latency),
@@ -32,8 +35,8 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       limit(settings, clock, keyspace, memory, effects),
       admission(limit),
       cron({settings, clock, keyspace, clients, blocked, pause, memory, limit, stats}),
-      dispatcher({settings, host, commands, keyspace, effects, clients, blocked, pause, access,
-                  admission, tracking, watches, monitors, timekeeper, stats}),
+      dispatcher({settings, host, commands, keyspace, effects, rules, clients, blocked, pause,
+                  access, admission, tracking, watches, monitors, timekeeper, stats}),
       scripts(dispatcher, settings, clock),
       snapshots({settings, clock, host, keyspace, scripts, memory, limit, dispatcher}),
       persistence({settings, clock, host, keyspace, scripts, snapshots, dispatcher, identifiers}),
@@ -48,6 +51,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
 
   const ReplicationParts roles{settings, clock, replication, failover, stats};
   add_data_commands(commands);
+  add_survey_commands(commands, surveys);
   add_transaction_commands(commands, dispatcher, watches);
   add_pubsub_commands(commands, pubsub, std::bind_front(&Replication::forward, &replication));
   add_scripting_commands(commands, scripts);
@@ -78,6 +82,8 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
 }
 
 void Engine::maintain() {
+  rules.settle();
+  surveys.maintain();
   shutdown.poll();
   replication.maintain();
   dispatcher.serve_blocked();
@@ -93,7 +99,7 @@ void Engine::commit() {
 }
 
 std::optional<SteadyTime> Engine::next_alarm() const {
-  return earlier_of(cron.next_alarm(),
+  return earlier_of(earlier_of(cron.next_alarm(), surveys.next_alarm()),
                     earlier_of(persistence.next_alarm(), replication.next_alarm()));
 }
 
@@ -103,6 +109,7 @@ void Engine::apply_settings(const Settings& previous) {
   host_.apply_settings(previous);
   limit.apply_settings();
   replication.apply_settings();
+  rules.apply_settings();
   if (settings.requirepass != previous.requirepass) users.apply_requirepass();
   notifications.configure(settings.notify_keyspace_events);
 }

@@ -10,6 +10,7 @@
 #include "server/pubsub/tracking.hpp"
 #include "server/scripting/scripts.hpp"
 #include "server/shutdown.hpp"
+#include "server/survey/surveys.hpp"
 #include "server/transactions/watches.hpp"
 
 namespace mayfly {
@@ -45,6 +46,7 @@ class Engine {
   CommandTable commands;
   Keyspace keyspace;
   Effects effects;
+  Rules rules;
   Users users;
   Access access;
   Clients clients;
@@ -55,6 +57,7 @@ class Engine {
   Notifications notifications;
   Tracking tracking;
   Monitors monitors;
+  Surveys surveys;
   Slowlog slowlog;
   LatencyMonitor latency;
   Timekeeper timekeeper;

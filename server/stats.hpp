@@ -36,11 +36,20 @@ class Rate {
 };
 
 // The server's counters, which CONFIG RESETSTAT clears.
+struct ExpiryStreamStats {
+  uint64_t entries = 0;
+  uint64_t trimmed_unread = 0;
+  uint64_t undelivered = 0;   // The stream could not take them.
+  uint64_t evicted_keys = 0;  // They would have made an entry.
+};
+
 struct ServerStats {
   uint64_t connections_received = 0;
   uint64_t connections_rejected = 0;
   uint64_t clients_evicted = 0;
   uint64_t commands_processed = 0;
+  uint64_t renewals = 0;  // Of sliding deadlines.
+  ExpiryStreamStats expiry_streams;
   uint64_t full_syncs = 0;
   uint64_t partial_syncs = 0;
   uint64_t refused_partial_syncs = 0;

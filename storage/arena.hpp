@@ -21,7 +21,8 @@ struct Arena {
 
   alignas(64) HashSecret secret;
   Random random;
-  size_t stream_count = 0;  // While there is none, a snapshot need not look for them.
+  size_t stream_count = 0;           // While there is none, a snapshot need not look for them.
+  uint64_t set_deadlines_given = 0;  // To members of sets and sorted sets, which Redis cannot keep.
   Slabs slabs;
   Trash trash;
 };

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "storage/value_type.hpp"
+
 namespace mayfly {
 
 // What happened to a key, under the name that Redis's keyspace notifications give it.
@@ -39,7 +41,7 @@ class ChangeListener {
 
   // Members of a collection were freed because their deadlines had passed. If none is left, so is
   // the key.
-  virtual void on_member_expiry(size_t /*database*/, std::string_view /*key*/,
+  virtual void on_member_expiry(size_t /*database*/, std::string_view /*key*/, ValueType /*type*/,
                                 std::span<const std::string> /*members*/) {}
 
   // All of a database's keys were flushed, or replaced by others.

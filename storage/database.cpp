@@ -16,16 +16,32 @@ Database::Database(size_t index, Arena& arena, Gate& gate, Prefetcher& prefetche
       table_(std::make_unique<Table>(arena)),
       member_index_(std::make_unique<MemberIndex>(arena)) {}
 
-void Database::reclaim(Entry& entry, Reclaimer reclaimer) {
+// Returns how many bytes the policy has noted.
+inline size_t Database::report_expiry(Entry& entry, Reclaimer reclaimer) {
+  size_t noted_bytes = 0;
+  if (ExpiryPolicy* const policy = gate_.expiry_policy()) {
+    Key key(*this, entry.key(), 0, &entry);
+    noted_bytes = policy->on_expiry(index_, key);
+  }
   gate_.report_expiry(index_, entry, reclaimer);
   forget_members(entry);
+  return noted_bytes;
+}
+
+void Database::reclaim(Entry& entry, Reclaimer reclaimer) {
+  report_expiry(entry, reclaimer);
   table_->erase(entry, table_->hash(entry.key()));
 }
 
+// Commands on sets and sorted sets are their own effects, and go by ranks and by other sets. So a
+// replay, to which nothing is dead, does the same only if all the dead members have gone before.
 void Database::check_members(Key& key, Purpose purpose) {
-  if (gate_.mode() == ExpiryMode::Delete) {
-    reclaim_members(key, Reclaimer::Lazy);
-  } else if (purpose == Purpose::Read && !is_live(*key.entry_)) {
+  const bool needs_all =
+      key.type() != ValueType::Hash && (purpose == Purpose::Read || purpose == Purpose::Modify);
+  if (gate_.mode() == ExpiryMode::Delete || (needs_all && purpose == Purpose::Modify)) {
+    do reclaim_members(key, Reclaimer::Lazy);
+    while (needs_all && key && Members(key, key.type()).holds_dead_members());
+  } else if (purpose <= Purpose::Read && !is_live(*key.entry_)) {
     key.entry_ = nullptr;
   }
 }
@@ -35,7 +51,7 @@ size_t Database::reclaim_members(Key& key, Reclaimer reclaimer) {
   Members members(key, key.type());
   const std::vector<std::string> names = members.reclaim_some();
   if (names.empty()) return 0;
-  gate_.report_member_expiry(index_, key.name(), names, reclaimer);
+  gate_.report_member_expiry(index_, key.name(), key.type(), names, reclaimer);
   if (members.empty()) {
     key.remove();
     gate_.report_consequence(index_, key.name(), "del");
@@ -57,7 +73,6 @@ size_t Database::review_members(std::string_view name, Reclaimer reclaimer) {
   return freed;
 }
 
-// A collection is dead, too, once all its members are.
 bool Database::is_live(Entry& entry) {
   if (gate_.is_dead(entry.deadline())) return false;
   if (!entry.has_timed_members()) return true;
@@ -93,6 +108,16 @@ Deadline Database::earliest_in(std::string_view name) {
                                  : key.deadline();
 }
 
+bool Database::is_set_with_deadlines(std::string_view name) {
+  Key key = held(name);
+  return key && key.type() != ValueType::Hash && Members(key, key.type()).has_deadlines();
+}
+
+size_t Database::memory_bytes(const Entry& entry) const {
+  const size_t box_bytes = entry.is_boxed() ? entry.box().memory_bytes() : 0;
+  return Slabs::usable_size(entry.size_bytes()) + box_bytes + table_->bytes_per_entry();
+}
+
 void Database::for_each_held(FunctionRef<void(Key&)> visit) {
   table_->for_each([&](Entry& entry) {
     Key key(*this, entry.key(), 0, &entry);
@@ -103,6 +128,10 @@ void Database::for_each_held(FunctionRef<void(Key&)> visit) {
 bool Database::evict_if(std::string_view name, FunctionRef<bool(const Entry&)> condition) {
   Key key = held(name);
   if (!key || !condition(key.entry())) return false;
+  if (ExpiryPolicy* const policy = gate_.expiry_policy()) {
+    if (policy->spares(name)) return false;
+    policy->on_eviction(key);
+  }
   gate_.report_eviction(index_, name);
   key.remove();
   return true;
@@ -171,9 +200,12 @@ Sample Database::sample(size_t count) {
 }
 
 void Database::sweep_step() {
+  constexpr size_t kMaxNotedBytes = 256 * 1024;
+  size_t noted_bytes = 0;
   table_->sweep(gate_.now(), [&](Entry& entry) {
-    gate_.report_expiry(index_, entry, Reclaimer::Sweep);
-    forget_members(entry);
+    if (noted_bytes >= kMaxNotedBytes) return false;
+    noted_bytes += report_expiry(entry, Reclaimer::Sweep);
+    return true;
   });
 }
 

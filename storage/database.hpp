@@ -29,25 +29,30 @@ class Database {
   const MemberIndex& member_index() const { return *member_index_; }
 
   // A use of the key's value, which counts as a hit or a miss.
-  Key read(std::string_view name) {
-    const Key key = inspect(name);
-    if (key) gate_.stamps.on_read(*key.entry_);
-    return key;
-  }
+  Key read(std::string_view name) { return used(looked_into(find(name, Purpose::Read))); }
 
-  // The same, without counting as a use.
+  // The same for a command that only counts members or finds them by name, and so need not wait for
+  // all the dead ones to be freed. The second renews no lifetime.
+  Key glance(std::string_view name) { return used(browse(name)); }
+  Key browse(std::string_view name) { return looked_into(peek(name)); }
+
+  // A hit or a miss, but no use.
   Key inspect(std::string_view name) { return counted(peek(name)); }
 
   // A look-up for no client's sake, which counts as nothing.
-  Key peek(std::string_view name) { return find(name, Purpose::Read); }
+  Key peek(std::string_view name) { return find(name, Purpose::Peek); }
 
-  // Only these two give a key that may be changed. The second also counts as a hit or a miss.
-  Key write(std::string_view name) {
-    const Key key = find(name, Purpose::Write);
-    if (key) gate_.stamps.on_write(*key.entry_);
-    return key;
+  // Only these three give a key that a command may change. The first is for replacing, moving or
+  // timing the value as a whole. The others use it, and the last also counts as a hit or a miss.
+  Key write(std::string_view name) { return stamped(find(name, Purpose::Replace)); }
+  Key modify(std::string_view name) { return used(stamped(find(name, Purpose::Modify))); }
+  Key read_to_write(std::string_view name) { return counted(modify(name)); }
+
+  void note_use(const Key& key) {
+    if (LifetimePolicy* const policy = gate_.lifetime_policy(); policy != nullptr && key) {
+      policy->on_use(index_, key);
+    }
   }
-  Key read_to_write(std::string_view name) { return counted(write(name)); }
 
   // These visit live keys only. The visitor must not use the keyspace, and may keep views until its
   // next use. scan() stops after about `count` keys and returns the next cursor, as Table::scan().
@@ -56,6 +61,13 @@ class Database {
 
   // No deadline of the key or of its members is earlier. It may be dead, or missing.
   Deadline earliest_in(std::string_view name);
+
+  // Dead members count too.
+  bool is_set_with_deadlines(std::string_view name);
+
+  // For a survey of table(). A collection is dead, too, once all its members are.
+  bool is_live(Entry& entry);
+  size_t memory_bytes(const Entry& entry) const;
 
   // Visits dead keys too, for a snapshot. The visitor must change nothing.
   void for_each_held(FunctionRef<void(Key&)> visit);
@@ -93,13 +105,13 @@ class Database {
  private:
   friend class Key;
 
-  enum class Purpose { Read, Write };
+  enum class Purpose { Peek, Read, Replace, Modify };
 
   Key find(std::string_view name, Purpose purpose) {
     auto [entry, hash] = prefetcher_.find(*table_, name);
     if (entry != nullptr && gate_.is_dead(entry->deadline())) [[unlikely]] {
       // Even a hidden key has to make way for a write.
-      if (gate_.mode() == ExpiryMode::Delete || purpose == Purpose::Write) {
+      if (gate_.mode() == ExpiryMode::Delete || purpose >= Purpose::Replace) {
         reclaim(*entry, Reclaimer::Lazy);
       }
       entry = nullptr;
@@ -124,6 +136,22 @@ class Database {
     return key;
   }
 
+  Key looked_into(const Key& key) const {
+    if (key) gate_.stamps.on_read(*key.entry_);
+    return counted(key);
+  }
+
+  Key stamped(const Key& key) const {
+    if (key) gate_.stamps.on_write(*key.entry_);
+    return key;
+  }
+
+  Key used(const Key& key) {
+    note_use(key);
+    return key;
+  }
+
+  size_t report_expiry(Entry& entry, Reclaimer reclaimer);
   void reclaim(Entry& entry, Reclaimer reclaimer);
   void check_members(Key& key, Purpose purpose);
   size_t reclaim_members(Key& key, Reclaimer reclaimer);
@@ -133,7 +161,6 @@ class Database {
       member_index_->forget(entry.key());
     }
   }
-  bool is_live(Entry& entry);
   void visit_live(Visitor visit, FunctionRef<void(Table::Visitor)> walk);
 
   size_t index_;

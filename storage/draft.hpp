@@ -23,6 +23,7 @@ class Draft {
     if (key_) {
       target.report_overwriting(target.held_type(), key_.type());
       target.take_value_of(key_);
+      target.tell_policy(LifetimePolicy::Write::Whole);
       target.commit(event);
     } else if (target) {
       target.erase();

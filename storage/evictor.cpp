@@ -58,10 +58,17 @@ void Evictor::choose_victims() {
   size_t total = 0;
   for (const Database& database : keyspace_.databases()) total += eligible_in(database);
   const size_t size = std::min(total, kVictimsPerWindow * samples);
+  const ExpiryPolicy* const policy = keyspace_.gate().expiry_policy();
   window_.clear();
   for (const Database& database : keyspace_.databases()) {
     const size_t eligible = eligible_in(database);
-    if (eligible > 0) sample(database, (size * eligible + total - 1) / total);
+    if (eligible == 0) continue;
+    const size_t share = (size * eligible + total - 1) / total;
+    sample(database, std::min(eligible, share + (policy != nullptr ? policy->spared_count() : 0)));
+  }
+  if (policy != nullptr) {
+    std::erase_if(window_,
+                  [&](const Candidate& each) { return policy->spares(each.entry->key()); });
   }
 
   const auto chosen = std::span(window_).first((window_.size() + samples - 1) / samples);

@@ -10,6 +10,7 @@
 #include "expire/histogram.hpp"
 #include "storage/change.hpp"
 #include "storage/entry.hpp"
+#include "storage/policies.hpp"
 #include "storage/stamps.hpp"
 
 namespace mayfly {
@@ -88,6 +89,14 @@ class Gate {
   }
   uint64_t command_number() const { return command_number_; }
 
+  // Either may be null. They act only while dead keys are deleted, so never on a replay.
+  void set_policies(LifetimePolicy* lifetimes, ExpiryPolicy* expiry) {
+    given_ = {lifetimes, expiry};
+    choose_mode();
+  }
+  LifetimePolicy* lifetime_policy() const { return acting_.lifetimes; }
+  ExpiryPolicy* expiry_policy() const { return acting_.expiry; }
+
   // Not from within a report.
   void set_listening(ChangeListener& listener, bool listens) {
     std::erase(listeners_, &listener);
@@ -97,10 +106,12 @@ class Gate {
   bool has_listeners() const { return !listeners_.empty(); }
 
   bool is_expiry_observed() const {
-    return std::ranges::any_of(listeners_, &ChangeListener::awaits_expiry);
+    return acting_.expiry != nullptr ||
+           std::ranges::any_of(listeners_, &ChangeListener::awaits_expiry);
   }
 
-  // Names a field of the hash whose change is reported next. Listeners may look at them meanwhile.
+  // Names a member of the collection whose change is reported next. Listeners may look at them
+  // meanwhile.
   void note_field(std::string_view name) {
     if (has_listeners()) noted_fields_.push_back(name);
   }
@@ -122,6 +133,10 @@ class Gate {
 
   // A change to what is saved beside the keys.
   void count_change() { ++change_count_; }
+
+  // Counts those too that a snapshot should keep although no command has made them.
+  uint64_t amendment_count() const { return change_count_ + quiet_changes_; }
+  void count_quiet_change() { ++quiet_changes_; }
 
   void report_remark(size_t database, std::string_view key, Event event) {
     for (ChangeListener* listener : listeners_) listener->on_remark(database, key, event);
@@ -153,29 +168,39 @@ class Gate {
     for (ChangeListener* listener : listeners_) listener->on_eviction(database, key);
   }
 
-  void report_member_expiry(size_t database, std::string_view key,
+  void report_member_expiry(size_t database, std::string_view key, ValueType type,
                             std::span<const std::string> members, Reclaimer reclaimer) {
     stats.members_reclaimed[static_cast<size_t>(reclaimer)] += members.size();
-    for (ChangeListener* listener : listeners_) listener->on_member_expiry(database, key, members);
+    for (ChangeListener* listener : listeners_)
+      listener->on_member_expiry(database, key, type, members);
   }
 
   Stamps stamps;
   KeyspaceStats stats;
 
  private:
+  struct Policies {
+    LifetimePolicy* lifetimes = nullptr;
+    ExpiryPolicy* expiry = nullptr;
+  };
+
   void choose_mode() {
     mode_ = ignorers_ > 0   ? ExpiryMode::Ignore
             : hiders_.any() ? ExpiryMode::Hide
                             : ExpiryMode::Delete;
+    acting_ = mode_ == ExpiryMode::Delete ? given_ : Policies{};
   }
 
   WallTime now_;
   std::bitset<2> hiders_;
   int ignorers_ = 0;
   ExpiryMode mode_ = ExpiryMode::Delete;
+  Policies acting_;
+  Policies given_;
   uint64_t command_number_ = 0;
   uint64_t boxes_met_ = 0;
   uint64_t change_count_ = 0;
+  uint64_t quiet_changes_ = 0;
   std::vector<ChangeListener*> listeners_;
   std::vector<std::string_view> noted_fields_;
 };

@@ -14,9 +14,7 @@ constexpr size_t kMaxInlineGrowthBytes = 512;
 }  // namespace
 
 size_t Key::memory_bytes() const {
-  const Table& table = *database_->table_;
-  const size_t box_bytes = entry_->is_boxed() ? entry_->box().memory_bytes() : 0;
-  return Slabs::usable_size(entry_->size_bytes()) + box_bytes + table.bytes_per_entry();
+  return database_->memory_bytes(*entry_);
 }
 
 Arena& Key::arena() const {
@@ -25,6 +23,18 @@ Arena& Key::arena() const {
 
 const Gate& Key::gate() const {
   return database_->gate_;
+}
+
+Deadline Key::abide_by_rules(Deadline wanted, LifetimePolicy::Write write) {
+  LifetimePolicy* const policy = gate().lifetime_policy();
+  abides_ = true;
+  return policy != nullptr ? policy->lawful_deadline(name_, wanted, write) : wanted;
+}
+
+void Key::tell_policy(LifetimePolicy::Write write) const {
+  LifetimePolicy* const policy = gate().lifetime_policy();
+  if (policy != nullptr && !abides_ && entry_ != nullptr)
+    policy->on_write(database_->index_, *this, write);
 }
 
 inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
@@ -38,11 +48,13 @@ inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
     entry_ = &table.insert(name_, hash_, shape);
     database_->gate_.stamps.on_creation(*entry_);
     database_->gate_.report_remark(database_->index_, name_, "new");
+    tell_policy(LifetimePolicy::Write::Whole);
   }
   return *entry_;
 }
 
 inline void Key::report(Event event) const {
+  tell_policy(LifetimePolicy::Write::Part);
   database_->gate_.report_change(database_->index_, name_, event);
 }
 
@@ -68,6 +80,7 @@ void Key::set_string(std::string_view value, Deadline deadline, Event event) {
     auto box = std::make_unique<BigString>(database_->arena_.slabs, value, value.size());
     replace_with_box(ValueType::String, std::move(box), deadline);
   }
+  if (!abides_ && event == "set") tell_policy(LifetimePolicy::Write::Whole);
   report(event);
 }
 
@@ -94,11 +107,20 @@ void Key::write_string(size_t offset, std::string_view bytes, Event event) {
   report(event);
 }
 
-void Key::set_deadline(Deadline deadline) {
+inline void Key::store_deadline(Deadline deadline) {
   Shape changed = entry_->shape();
   changed.deadline = deadline;
   shape(changed, changed.value_size);
+}
+
+void Key::set_deadline(Deadline deadline) {
+  store_deadline(deadline);
   report(deadline.is_set() ? "expire" : "persist");
+}
+
+void Key::renew(Deadline deadline) {
+  store_deadline(deadline);
+  database_->gate_.count_quiet_change();
 }
 
 void Key::restore_use(const SavedUse& use) {

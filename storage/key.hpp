@@ -7,6 +7,7 @@
 
 #include "storage/change.hpp"
 #include "storage/entry.hpp"
+#include "storage/policies.hpp"
 #include "storage/types/big_string.hpp"
 
 namespace mayfly {
@@ -51,6 +52,10 @@ class Key {
 
   // The rest need a key from Database::write(). Each reports its change.
 
+  // The deadline that the rules give this write in place of `wanted`. The caller has to set it,
+  // which saves them from putting it right afterwards.
+  Deadline abide_by_rules(Deadline wanted, LifetimePolicy::Write write);
+
   // Replaces whatever the key holds. `value` must not be a view of that.
   void set_string(std::string_view value, Deadline deadline, Event event);
 
@@ -60,6 +65,9 @@ class Key {
   // These need a key that exists.
   void set_deadline(Deadline deadline);
   void erase(Event event = "del");
+
+  // Sets a deadline, and tells nobody. The key may be from any look-up.
+  void renew(Deadline deadline);
 
   // These give `target`, which has another name or database, this key's value and deadline.
   void move_to(Key& target, Event from_event, Event to_event);
@@ -98,12 +106,14 @@ class Key {
   // Creates the entry or reshapes it, as Table::reshape() does.
   Entry& shape(Shape shape, size_t kept_bytes = 0);
   void replace_with_box(ValueType type, std::unique_ptr<Box> box, Deadline deadline);
+  void store_deadline(Deadline deadline);
   void take_value_of(Key& source);
   void remove();
   char* grow_string(size_t size);
   std::optional<ValueType> held_type() const {
     return entry_ != nullptr ? std::optional(type()) : std::nullopt;
   }
+  void tell_policy(LifetimePolicy::Write write) const;
   void report(Event event) const;
   void report_overwriting(std::optional<ValueType> old_type, ValueType new_type) const;
 
@@ -111,6 +121,7 @@ class Key {
   std::string_view name_;
   uint64_t hash_;
   Entry* entry_;
+  bool abides_ = false;
 };
 
 }  // namespace mayfly

@@ -1,5 +1,7 @@
 #include "storage/member_index.hpp"
 
+#include <algorithm>
+
 namespace mayfly {
 
 void MemberIndex::watch(std::string_view name, Deadline deadline) {
@@ -27,7 +29,10 @@ std::optional<std::string> MemberIndex::draw_due(WallTime now) {
 
 std::optional<std::string> MemberIndex::next_due(WallTime now) {
   if (due_.empty() && earliest().has_passed(now)) {
-    names_.sweep(now, [&](const Entry& entry) { due_.emplace_back(entry.key()); });
+    names_.sweep(now, [&](const Entry& entry) {
+      due_.emplace_back(entry.key());
+      return true;
+    });
   }
   return take_swept();
 }
@@ -37,6 +42,19 @@ std::optional<std::string> MemberIndex::take_earliest(WallTime now) {
     forget(due_.emplace_back(entry->key()));
   }
   return take_swept();
+}
+
+std::optional<std::string> MemberIndex::find_if(
+    FunctionRef<bool(std::string_view)> condition) const {
+  if (const auto swept = std::ranges::find_if(due_, condition); swept != due_.end()) return *swept;
+  std::optional<std::string> found;
+  const auto consider = [&](const Entry& entry) {
+    if (!found && condition(entry.key())) found = entry.key();
+  };
+  uint64_t cursor = 0;
+  do cursor = names_.scan_due(cursor, Deadline::never(), consider);
+  while (!found && cursor != 0);
+  return found;
 }
 
 std::optional<std::string> MemberIndex::take_swept() {

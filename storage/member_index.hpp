@@ -35,6 +35,8 @@ class MemberIndex final : public Disposable {
   // Like next_due(), but it takes only the very earliest, and may need several calls to find it.
   std::optional<std::string> take_earliest(WallTime now);
 
+  std::optional<std::string> find_if(FunctionRef<bool(std::string_view)> condition) const;
+
   bool release_some() override { return names_.release_some(); }
 
  private:

@@ -42,6 +42,7 @@ class Stamps {
 
   // Off for a client that has asked so.
   void set_touching(bool touching) { touching_ = touching; }
+  bool is_touching() const { return touching_; }
 
   // While a child process shares the memory, a read must not make the kernel copy a page.
   void set_sparing_pages(bool sparing) { sparing_pages_ = sparing; }

@@ -122,6 +122,37 @@ size_t Table::scan_bucket(uint64_t& from, Visitor visit) const {
   return visited;
 }
 
+inline void Table::prefetch_expiring(Place place) const {
+  const Bucket& bucket = bucket_at(place);
+  for (const unsigned slot : bucket.occupied()) {
+    if (bucket.has_deadline(slot)) __builtin_prefetch(&bucket.entry(slot));
+  }
+}
+
+uint64_t Table::scan_due(uint64_t cursor, Deadline bound, Visitor visit) const {
+  constexpr size_t kLookAhead = 6;
+  const uint32_t id = segment_of(cursor << kCursorShift);
+  const Segment& segment = segments_[id];
+  const std::vector<uint32_t> due = expires_.buckets_before(id, bound);
+  for (const uint32_t index : due) __builtin_prefetch(&segment.buckets[index]);
+  for (size_t i = 0; i < due.size() + kLookAhead; ++i) {
+    if (i < due.size()) prefetch_expiring({id, due[i]});
+    if (i < kLookAhead) continue;
+    const Bucket& bucket = segment.buckets[due[i - kLookAhead]];
+    for (const unsigned slot : bucket.occupied()) {
+      if (bucket.has_deadline(slot) && bucket.entry(slot).deadline() < bound)
+        visit(bucket.entry(slot));
+    }
+  }
+  return segment.first_hash_of(segment.bucket_count) >> kCursorShift;
+}
+
+void Table::for_each_dead(WallTime now, Visitor visit) const {
+  uint64_t cursor = 0;
+  do cursor = scan_due(cursor, Deadline::at(now), visit);
+  while (cursor != 0);
+}
+
 Entry& Table::random_entry() const {
   assert(size_ > 0);
   const uint64_t width = segments_.size() == 1 ? segments_[0].bucket_count : widest_segment_;
@@ -169,12 +200,7 @@ uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
 
     void prefetch_bucket(Place place) const { __builtin_prefetch(&table.bucket_at(place)); }
 
-    void prefetch_entries(Place place) const {
-      const Bucket& bucket = table.bucket_at(place);
-      for (const unsigned slot : bucket.occupied()) {
-        if (bucket.has_deadline(slot)) __builtin_prefetch(&bucket.entry(slot));
-      }
-    }
+    void prefetch_entries(Place place) const { table.prefetch_expiring(place); }
 
     Summary reclaim(Place place) const {
       const Segment& segment = table.segments_[place.segment];
@@ -198,8 +224,8 @@ uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
   return expires_.sweep_segment(now, Buckets{*this, now, should_erase});
 }
 
-void Table::sweep(WallTime now, Visitor visit) {
-  shrink_if_sparse(review_segment(now, [&](Entry& entry) { return visit(entry), true; }));
+void Table::sweep(WallTime now, FunctionRef<bool(Entry&)> may_erase) {
+  shrink_if_sparse(review_segment(now, may_erase));
 }
 
 const Entry* Table::refine_earliest(WallTime now) {

@@ -81,6 +81,11 @@ class Table final : public Disposable {
   // returns no entry twice, and every entry that was there throughout.
   uint64_t scan(uint64_t cursor, size_t count, Visitor visit) const;
 
+  // Visits one segment's entries whose deadlines lie before `bound`, and looks at few others. The
+  // cursor works as in scan(), except that a table which shrinks may show an entry twice.
+  uint64_t scan_due(uint64_t cursor, Deadline bound, Visitor visit) const;
+  void for_each_dead(WallTime now, Visitor visit) const;
+
   // Uniform draws. They need size() > 0 and expires().size() > 0.
   Entry& random_entry() const;
   Entry& random_expiring_entry() const;
@@ -88,9 +93,9 @@ class Table final : public Disposable {
   // Visits about `count` entries, or fewer if a segment ends, and moves `hand` on round the table.
   void visit_neighbours(uint64_t& hand, size_t count, Visitor visit) const;
 
-  // Erases the dead entries of one segment, showing each to `visit` first. Needs
+  // Erases the dead entries of one segment, as far as `may_erase` agrees. Needs
   // expires().earliest().has_passed(now).
-  void sweep(WallTime now, Visitor visit);
+  void sweep(WallTime now, FunctionRef<bool(Entry&)> may_erase);
 
   // The same step without erasing, for its other effect: expires().earliest() comes nearer to the
   // truth. Once that is exact, it returns the entry that has it.
@@ -154,6 +159,7 @@ class Table final : public Disposable {
   Slot locate(const Entry& entry, uint64_t hash) const;
   void link(Entry& entry, uint64_t hash, Deadline deadline);
   void unlink(Slot at, uint32_t home);
+  void prefetch_expiring(Place place) const;
   size_t scan_bucket(uint64_t& from, Visitor visit) const;
   template <class Visit>
   void visit_slots(const Segment& segment, Visit visit) const;

@@ -29,6 +29,7 @@ class Selector {
 
   std::optional<Denial> check(const Command& command, Arguments arguments) const;
   bool allows_channel(std::string_view channel, bool is_pattern) const;
+  bool reads_key(std::string_view key) const { return allows_key(key, kRead); }
   bool reads_every_key() const { return allows_key(std::nullopt, kRead); }
   bool allows_everything() const { return all_keys_ && all_channels_ && commands_.all(); }
 

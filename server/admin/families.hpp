@@ -91,7 +91,4 @@ void add_process_commands(CommandTable& table, const ProcessParts& parts);
 void add_slowlog_commands(CommandTable& table, Slowlog& slowlog);
 void add_standalone_commands(CommandTable& table);
 
-inline constexpr std::string_view kReportOfEachShard =
-    "nondeterministic_output request_policy:all_shards response_policy:special";
-
 }  // namespace mayfly

@@ -137,6 +137,12 @@ void write_expiry_stats(const InfoParts& parts, InfoText& info) {
   info.add("expire_lateness_p50_ms", keys.lateness_milliseconds.percentile(50));
   info.add("expire_lateness_p99_ms", keys.lateness_milliseconds.percentile(99));
   info.add("expire_lateness_max_ms", keys.lateness_milliseconds.max());
+  const ExpiryStreamStats& streams = parts.stats.expiry_streams;
+  info.add("expire_rule_renewals", parts.stats.renewals);
+  info.add("expiry_stream_entries", streams.entries);
+  info.add("expiry_stream_trimmed_unread", streams.trimmed_unread);
+  info.add("expiry_stream_undelivered", streams.undelivered);
+  info.add("expiry_stream_evicted_keys", streams.evicted_keys);
 }
 
 void write_stats(const InfoParts& parts, InfoText& info) {

@@ -8,6 +8,13 @@
 
 namespace mayfly {
 
+inline std::string size_for_people(double bytes) {
+  constexpr std::string_view kUnits = "BKMGTP";
+  size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f}{}", bytes, unit == 0 ? 0 : 2, kUnits[unit]);
+}
+
 // The reply to INFO, as it is put together.
 class InfoText {
  public:
@@ -26,13 +33,8 @@ class InfoText {
 
   // As a number, and again in a unit for people.
   void add_size(std::string_view name, size_t bytes) {
-    constexpr std::string_view kUnits = "BKMGTP";
-    auto scaled = static_cast<double>(bytes);
-    size_t unit = 0;
-    for (; scaled >= 1024 && unit + 1 < kUnits.size(); ++unit) scaled /= 1024;
     add(name, bytes);
-    add(fmt::format("{}_human", name),
-        fmt::format("{:.{}f}{}", scaled, unit == 0 ? 0 : 2, kUnits[unit]));
+    add(fmt::format("{}_human", name), size_for_people(static_cast<double>(bytes)));
   }
 
   const std::string& text() const { return text_; }

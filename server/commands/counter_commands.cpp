@@ -141,6 +141,7 @@ void increx_by(Call& call, const IncrexOptions& options, Number increment) {
   Key key = call.write(call.args[1], ValueType::String);
   const Number before = key ? to_number<Arithmetic>(key.string(), "value") : 0;
   Arithmetic::check_stored(before);
+  if (options.lifetime.has_keyword()) require_right_to_last(key);
 
   using Wide = typename Arithmetic::Wide;
   const Wide sum = Wide{before} + increment;

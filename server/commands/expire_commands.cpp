@@ -41,6 +41,7 @@ void ttl(Call& call) {
 
 void persist(Call& call) {
   Key key = call.database.write(call.args[1]);
+  require_right_to_last(key);
   const bool had_deadline = key.deadline().is_set();
   if (had_deadline) key.set_deadline(Deadline::never());
   call.reply.integer(had_deadline);

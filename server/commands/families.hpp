@@ -17,10 +17,11 @@ void add_string_write_commands(CommandTable& table);
 
 // In collections/.
 void add_algebra_commands(CommandTable& table);
-void add_field_expiry_commands(CommandTable& table);
+void add_field_access_commands(CommandTable& table);
 void add_hash_commands(CommandTable& table);
 void add_list_commands(CommandTable& table);
 void add_list_pop_commands(CommandTable& table);
+void add_member_expiry_commands(CommandTable& table);
 void add_range_commands(CommandTable& table);
 void add_set_commands(CommandTable& table);
 void add_sort_commands(CommandTable& table);
@@ -47,10 +48,11 @@ inline void add_data_commands(CommandTable& table) {
   add_object_commands(table);
   add_database_commands(table);
   add_algebra_commands(table);
-  add_field_expiry_commands(table);
+  add_field_access_commands(table);
   add_hash_commands(table);
   add_list_commands(table);
   add_list_pop_commands(table);
+  add_member_expiry_commands(table);
   add_range_commands(table);
   add_set_commands(table);
   add_sort_commands(table);

@@ -26,7 +26,7 @@ void include_keys(Call& call, hyperloglog::Union& all) {
 }
 
 void pfadd(Call& call) {
-  Key key = check_sketch(call.database.write(call.args[1]));
+  Key key = check_sketch(call.database.modify(call.args[1]));
   const auto has_changed = hyperloglog::add(key, call.args.subspan(2));
   if (!has_changed.has_value()) fail_corrupt();
   if (*has_changed) key.commit("pfadd");

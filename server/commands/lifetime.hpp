@@ -95,6 +95,12 @@ struct ExpireCondition {
 // The time left, or the deadline itself, as the TTL family replies. Needs deadline.is_set().
 std::chrono::milliseconds reading_of(Deadline deadline, TimeFormat format, WallTime now);
 
+// For a command that would give a set or a sorted set deadlines, which Redis cannot follow.
+void require_mayfly_replicas(const Call& call);
+
+// For PERSIST, as a command or an option.
+void require_right_to_last(const Key& key);
+
 // These change a key and record the effect. A deadline that leaves no time deletes the key.
 void change_deadline(Call& call, Key& key, Deadline deadline);
 void delete_key(Call& call, Key& key);

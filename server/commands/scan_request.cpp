@@ -30,6 +30,8 @@ ScanOptions::ScanOptions(Options options, Subject subject) {
       pattern = options.next();
     } else if (subject == Subject::Keys && options.take("TYPE", 1)) {
       type = options.next();
+    } else if (subject == Subject::Keys && options.take("ATTR", 1)) {
+      has_deadline = to_choice(options.next(), "V", "P");
     } else if (options.take("NOVALUES")) {
       if (subject != Subject::Fields) fail("ERR NOVALUES option can only be used in HSCAN");
       with_values = false;

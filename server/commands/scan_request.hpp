@@ -23,6 +23,7 @@ struct ScanOptions {
   size_t count = 10;
   std::optional<std::string_view> pattern;
   std::optional<std::string_view> type;  // For keys.
+  std::optional<bool> has_deadline;      // For keys.
   bool with_values = true;               // For fields.
 };
 

@@ -29,6 +29,7 @@ void getex(Call& call) {
   Key key = Call::check(call.database.read_to_write(call.args[1]), ValueType::String);
   if (!key) return call.reply.null();
   const Deadline deadline = lifetime.deadline(call);
+  if (lifetime.has_keyword()) require_right_to_last(key);
   call.reply.bulk(key.string());
   if (lifetime.has_time() || (lifetime.has_keyword() && key.deadline().is_set())) {
     change_deadline(call, key, deadline);

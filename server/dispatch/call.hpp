@@ -46,7 +46,13 @@ class Call {
   // Look-ups that fail with WRONGTYPE unless the key is missing or has the given type.
   Key read(std::string_view name, ValueType type) const { return check(database.read(name), type); }
   Key write(std::string_view name, ValueType type) const {
-    return check(database.write(name), type);
+    return check(database.modify(name), type);
+  }
+  Key glance(std::string_view name, ValueType type) const {
+    return check(database.glance(name), type);
+  }
+  Key browse(std::string_view name, ValueType type) const {
+    return check(database.browse(name), type);
   }
 
   static Key check(const Key& key, ValueType type) {
@@ -72,6 +78,8 @@ class Call {
 
   // If not, what would go into an effect need not be gathered.
   bool records_effects() const { return effects_.is_enabled(); }
+
+  bool has_foreign_replica() const { return effects_.has_foreign_reader; }
 
   bool has_own_effects() const { return has_own_effects_; }
 

@@ -85,6 +85,8 @@ enum class ChannelSpec : uint8_t { None, First, All, Patterns };
 // The tips that many commands give to cluster clients and proxies.
 inline constexpr std::string_view kVaryingOutput = "nondeterministic_output";
 inline constexpr std::string_view kVaryingOrder = "nondeterministic_output_order";
+inline constexpr std::string_view kReportOfEachShard =
+    "nondeterministic_output request_policy:all_shards response_policy:special";
 inline constexpr std::string_view kOnAllShards =
     "request_policy:all_shards response_policy:all_succeeded";
 inline constexpr std::string_view kOnAllNodes =

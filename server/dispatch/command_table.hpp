@@ -41,6 +41,9 @@ class CommandTable {
 
   Command* find_top_level(std::string_view name) const;
 
+  // Holds a text that was made for a row, which only views it.
+  std::string_view keep(std::string text) { return texts_.emplace_back(std::move(text)); }
+
  private:
   // Open addressing, and far larger than the number of commands, so that nearly every search ends
   // at its first slot.
@@ -57,6 +60,7 @@ class CommandTable {
   static size_t first_slot(uint64_t signature);
   static Command* find_subcommand(const Command& parent, std::string_view name);
 
+  std::deque<std::string> texts_;
   std::deque<Command> commands_;
   std::unordered_map<std::string_view, Command*> by_name_;
   std::array<Slot, size_t{1} << kSlotBits> slots_;

@@ -57,6 +57,7 @@ Dispatcher::Atomic::~Atomic() {
 inline void Dispatcher::run_handler(Client& client, Command& command, Arguments arguments,
                                     ReplyWriter& reply) {
   Keyspace& keyspace = parts_.keyspace;
+  parts_.rules.settle();
   const uint64_t changes_before = keyspace.gate().change_count();
   keyspace.gate().begin_command(!client.no_touch);
   Call call(command, arguments, client, reply, keyspace, keyspace.database(client.database),
@@ -66,14 +67,17 @@ inline void Dispatcher::run_handler(Client& client, Command& command, Arguments 
     command.handler(call);
   } catch (const CommandError& error) {
     ++command.stats.failed_calls;
+    parts_.rules.forget_uses();
     reply_error(reply, error.what());
   }
-  if (!parts_.effects.is_enabled() || keyspace.gate().change_count() == changes_before) return;
-  if (command.has(kWrite) && !call.has_own_effects()) {
+  const bool has_effects =
+      parts_.effects.is_enabled() && keyspace.gate().change_count() != changes_before;
+  if (has_effects && command.has(kWrite) && !call.has_own_effects()) {
     const Command& top = command.top_level();
     call.effect(top.called == top.name ? arguments[0] : top.name, arguments.subspan(1));
   }
-  client.written_through = parts_.effects.position();
+  parts_.rules.settle();
+  if (has_effects) client.written_through = parts_.effects.position();
 }
 
 inline void Dispatcher::run(Client& client, Command& command, Arguments arguments, size_t size,
@@ -222,7 +226,7 @@ void Dispatcher::serve_while_busy(std::string_view busy_error, CommandFlags allo
 void Dispatcher::retry_blocked() {
   if (is_busy() || parts_.pause.is_on()) return;
   parts_.timekeeper.read_clock();
-  parts_.blocked.serve_ready_keys([&](Client& client, Arguments arguments) {
+  const auto retry = [&](Client& client, Arguments arguments) {
     const Running running(client);
     Command& command = *client.last_command;
     if (const auto reason = denial(client, command, arguments, Origin::Client)) {
@@ -230,7 +234,11 @@ void Dispatcher::retry_blocked() {
     }
     run_handler(client, command, arguments, writer_for(client));
     if (client.is_tracking) parts_.tracking.after_command(client, command, arguments);
-  });
+  };
+  while (parts_.blocked.has_ready_keys()) {
+    parts_.blocked.serve_ready_keys(retry);
+    parts_.rules.settle();
+  }
   parts_.timekeeper.read_clock();
 }
 

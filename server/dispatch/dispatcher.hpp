@@ -12,6 +12,7 @@
 #include "server/dispatch/command_table.hpp"
 #include "server/dispatch/origin.hpp"
 #include "server/dispatch/timekeeper.hpp"
+#include "server/rules/rules.hpp"
 #include "server/stats.hpp"
 
 namespace mayfly {
@@ -32,6 +33,7 @@ class Dispatcher {
     const CommandTable& commands;
     Keyspace& keyspace;
     Effects& effects;
+    Rules& rules;
     Clients& clients;
     BlockedClients& blocked;
     Pause& pause;

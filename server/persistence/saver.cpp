@@ -28,7 +28,7 @@ void Saver::claim() {
 }
 
 void Saver::mark_clean() {
-  saved_changes_ = parts_.keyspace.gate().change_count();
+  saved_changes_ = parts_.keyspace.gate().amendment_count();
   saved_flushes_ = parts_.keyspace.full_flushes();
   saved_at_ = parts_.clock.steady();
   last_save_time_ = parts_.clock.wall();
@@ -37,7 +37,7 @@ void Saver::mark_clean() {
 void Saver::begin() {
   saves_.begin(parts_.clock.steady());
   is_scheduled_ = false;
-  changes_being_saved_ = parts_.keyspace.gate().change_count();
+  changes_being_saved_ = parts_.keyspace.gate().amendment_count();
   saved_flushes_ = parts_.keyspace.full_flushes();
   claim();
   draft_path_ = paths_.snapshot_draft();

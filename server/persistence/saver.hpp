@@ -49,7 +49,7 @@ class Saver {
 
   bool is_saving() const { return child_ != nullptr; }
   uint64_t unsaved_changes() const {
-    return parts_.keyspace.gate().change_count() - saved_changes_;
+    return parts_.keyspace.gate().amendment_count() - saved_changes_;
   }
   WallTime last_save_time() const { return last_save_time_; }
   const Attempts& saves() const { return saves_; }

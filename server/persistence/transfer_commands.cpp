@@ -3,8 +3,7 @@
 #include <system_error>
 
 #include "conf/settings.hpp"
-#include "server/commands/arguments.hpp"
-#include "server/dispatch/call.hpp"
+#include "server/commands/lifetime.hpp"
 #include "server/host.hpp"
 #include "server/persistence/persistence_commands.hpp"
 #include "storage/draft.hpp"
@@ -73,6 +72,7 @@ void restore(Call& call) {
   const Deadline deadline = options.deadline_for(call);
   const auto payload = rdb::Payload::open(call.args[3]);
   if (!payload) fail("ERR DUMP payload version or checksum are wrong");
+  if (payload->version() > rdb::kMayflyVersions) require_mayfly_replicas(call);
 
   Draft draft(call.keyspace);
   try {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "server/member_words.hpp"
+
 namespace mayfly {
 namespace {
 
@@ -46,9 +48,9 @@ void Notifications::on_expiry(size_t database, std::string_view key) {
   announce(database, key, "expired");
 }
 
-void Notifications::on_member_expiry(size_t database, std::string_view key,
+void Notifications::on_member_expiry(size_t database, std::string_view key, ValueType type,
                                      std::span<const std::string> members) {
-  announce(database, key, "hexpired",
+  announce(database, key, member_words(type).expired_event,
            std::vector<std::string_view>(members.begin(), members.end()));
 }
 

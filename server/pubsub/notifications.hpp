@@ -21,7 +21,7 @@ class Notifications final : private ChangeListener {
   void on_change(size_t database, std::string_view key, Event event) override;
   void on_remark(size_t database, std::string_view key, Event event) override;
   void on_expiry(size_t database, std::string_view key) override;
-  void on_member_expiry(size_t database, std::string_view key,
+  void on_member_expiry(size_t database, std::string_view key, ValueType type,
                         std::span<const std::string> members) override;
 
   bool is_on(char letter) const { return letters_[letter]; }

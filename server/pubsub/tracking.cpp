@@ -65,7 +65,7 @@ void Tracking::on_expiry(size_t /*database*/, std::string_view key) {
   invalidate(key, false);
 }
 
-void Tracking::on_member_expiry(size_t /*database*/, std::string_view key,
+void Tracking::on_member_expiry(size_t /*database*/, std::string_view key, ValueType /*type*/,
                                 std::span<const std::string> /*members*/) {
   invalidate(key, false);
 }

@@ -52,7 +52,7 @@ class Tracking final : private ChangeListener {
   void on_change(size_t database, std::string_view key, Event event) override;
   void on_expiry(size_t database, std::string_view key) override;
   void on_eviction(size_t database, std::string_view key) override { on_expiry(database, key); }
-  void on_member_expiry(size_t database, std::string_view key,
+  void on_member_expiry(size_t database, std::string_view key, ValueType type,
                         std::span<const std::string> members) override;
   void on_replacement(size_t database) override;
 

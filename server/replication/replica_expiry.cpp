@@ -10,6 +10,9 @@ constexpr Duration kSlice = std::chrono::microseconds(250);
 void ReplicaExpiry::set_duty(Duty duty) {
   duty_ = duty;
   keyspace_.gate().set_hiding(Gate::Hider::Primary, duty == Duty::Following);
+  rules_.set_scope(duty == Duty::AsPrimary  ? Rules::Scope::All
+                   : duty == Duty::OnItsOwn ? Rules::Scope::Streams
+                                            : Rules::Scope::None);
   if (duty != Duty::Following) local_keys_.clear();
   is_surveying_ = false;
   oldest_dead_ = Deadline::never();

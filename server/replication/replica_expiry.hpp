@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "conf/settings.hpp"
+#include "server/rules/rules.hpp"
 #include "storage/keyspace.hpp"
 
 namespace mayfly {
@@ -17,8 +18,8 @@ class ReplicaExpiry final : private ChangeListener {
  public:
   enum class Duty { AsPrimary, Following, OnItsOwn };
 
-  ReplicaExpiry(const Settings& settings, const Clock& clock, Keyspace& keyspace)
-      : settings_(settings), clock_(clock), keyspace_(keyspace) {}
+  ReplicaExpiry(const Settings& settings, const Clock& clock, Keyspace& keyspace, Rules& rules)
+      : settings_(settings), clock_(clock), keyspace_(keyspace), rules_(rules) {}
 
   Duty duty() const { return duty_; }
   void set_duty(Duty duty);
@@ -47,6 +48,7 @@ class ReplicaExpiry final : private ChangeListener {
   const Settings& settings_;
   const Clock& clock_;
   Keyspace& keyspace_;
+  Rules& rules_;
   Duty duty_ = Duty::AsPrimary;
   uint64_t reclaimed_ = 0;
 

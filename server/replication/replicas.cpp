@@ -35,6 +35,7 @@ Replicas::Replicas(Parts parts) : parts_(std::move(parts)) {
     if (replicas_.erase(client.id) == 0 || client.role != Client::Role::Replica) return;
     spdlog::info("Replica {} has gone", client.peer.address);
     client.role = Client::Role::Normal;
+    review_foreign_replicas();
   });
 }
 
@@ -59,12 +60,44 @@ void Replicas::for_each_in(Replica::State state, Visit visit) {
   }
 }
 
+// A replica that is turned down asks again every second, so the last answer is tried first.
+std::optional<std::string> Replicas::key_beyond_redis() {
+  if (parts_.keyspace.arena().set_deadlines_given == 0) return std::nullopt;
+  if (const auto& last = last_key_beyond_redis_;
+      last && parts_.keyspace.database(last->first).is_set_with_deadlines(last->second)) {
+    return last->second;
+  }
+  for (Database& database : parts_.keyspace.databases()) {
+    auto name = database.member_index().find_if(
+        [&](std::string_view each) { return database.is_set_with_deadlines(each); });
+    if (!name) continue;
+    last_key_beyond_redis_.emplace(database.index(), *name);
+    return name;
+  }
+  return std::nullopt;
+}
+
+// Clients cannot give members deadlines while one is attached, but this server's own primary can.
+void Replicas::review_foreign_replicas() {
+  const uint64_t given = parts_.keyspace.arena().set_deadlines_given;
+  const bool has_new_deadlines = std::exchange(set_deadlines_seen_, given) != given;
+  for (auto& [id, replica] : replicas_) {
+    if (!has_new_deadlines || !replica.is_foreign() || !replica.client->is_open()) continue;
+    spdlog::error("Dropping replica {}: it is not Mayfly, and members of a set now have deadlines",
+                  replica.client->peer.address);
+    replica.client->close();
+  }
+  parts_.effects.has_foreign_reader = count_if(std::mem_fn(&Replica::is_foreign)) > 0;
+}
+
 // Its replies would be taken for part of the stream.
 void Replicas::start_over(Replica& replica) {
+  review_foreign_replicas();
   replica.client->role = Client::Role::Replica;
   replica.client->replies = Client::Replies::Off;
   replica.client->reply.buffer().set_limit(SIZE_MAX);
   replica.state = AwaitingSnapshot;
+  parts_.effects.has_foreign_reader |= replica.is_foreign();
 }
 
 void Replicas::resume(Replica& replica, uint64_t offset) {
@@ -94,6 +127,7 @@ void Replicas::drop_all() {
 void Replicas::maintain() {
   if (child_.job) relay_snapshot();
   if (replicas_.empty()) return;
+  review_foreign_replicas();
   if (!parts_.snapshots.has_child()) begin_snapshot();
 
   const SteadyTime now = parts_.clock.steady();
@@ -190,6 +224,7 @@ void Replicas::end_snapshot() {
 void Replicas::feed() {
   Backlog& backlog = parts_.backlog;
   if (!backlog.is_active()) return;
+  if (parts_.effects.has_foreign_reader) review_foreign_replicas();
   uint64_t needed =
       backlog.offset() - std::min<uint64_t>(backlog.offset(), parts_.settings.repl_backlog_size);
   for (auto& [id, replica] : replicas_) {

@@ -32,12 +32,14 @@ struct Replica {
 
   bool is_online() const { return state == State::Online; }
   bool is_attached() const { return state != State::Introducing; }
+  bool is_foreign() const { return is_attached() && wants_stream && !is_mayfly; }
 
   Client* client;
   std::string host;
   int64_t port = 0;
   State state = State::Introducing;
   Wishes wishes;
+  bool is_mayfly = false;
   bool wants_stream = true;
   bool has_loaded = false;   // It may say so before the child has been seen to end.
   bool acknowledges = true;  // Not if it came by SYNC.
@@ -53,6 +55,7 @@ class Replicas {
     const Settings& settings;
     const Clock& clock;
     Keyspace& keyspace;
+    Effects& effects;
     Clients& clients;
     Snapshots& snapshots;
     Backlog& backlog;
@@ -71,6 +74,9 @@ class Replicas {
   size_t count_if(FunctionRef<bool(const Replica&)> condition) const;
   size_t attached_count() const { return count_if(std::mem_fn(&Replica::is_attached)); }
 
+  // A key that only Mayfly can keep, if there is one.
+  std::optional<std::string> key_beyond_redis();
+
   // These two make a client a replica. The first needs Backlog::can_continue().
   void resume(Replica& replica, uint64_t offset);
   void start_over(Replica& replica);
@@ -88,6 +94,7 @@ class Replicas {
  private:
   template <class Visit>
   void for_each_in(Replica::State state, Visit visit);
+  void review_foreign_replicas();
   void begin_snapshot();
   void write_snapshot(const rdb::WriteOptions& options, const std::string& mark,
                       const std::function<void(std::string_view)>& write) const;
@@ -99,6 +106,8 @@ class Replicas {
   std::map<uint64_t, Replica> replicas_;  // By client.
   StreamingChild child_;
   SteadyTime next_keep_alive_;
+  uint64_t set_deadlines_seen_ = 0;
+  std::optional<std::pair<size_t, std::string>> last_key_beyond_redis_;
 };
 
 }  // namespace mayfly

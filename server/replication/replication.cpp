@@ -13,10 +13,12 @@ using Duty = ReplicaExpiry::Duty;
 Replication::Replication(const Parts& parts)
     : backlog(parts.identifiers),
       replicas({parts.configuration.settings(), parts.clock, parts.dispatcher.parts().keyspace,
-                parts.dispatcher.parts().clients, parts.snapshots, backlog, parts.identifiers,
-                parts.dispatcher.parts().stats, [this] { return prepare_stream(); }}),
+                parts.dispatcher.parts().effects, parts.dispatcher.parts().clients, parts.snapshots,
+                backlog, parts.identifiers, parts.dispatcher.parts().stats,
+                [this] { return prepare_stream(); }}),
       confirmations(parts.clock, parts.dispatcher.parts().clients, replicas, parts.log),
-      expiry(parts.configuration.settings(), parts.clock, parts.dispatcher.parts().keyspace),
+      expiry(parts.configuration.settings(), parts.clock, parts.dispatcher.parts().keyspace,
+             parts.dispatcher.parts().rules),
       parts_(parts) {
   if (!settings_.replicaof.empty()) start_following(false);
   update_admission();

@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "protocol/words.hpp"
 #include "server/commands/arguments.hpp"
 #include "server/replication/failover.hpp"
 #include "server/replication/replication_commands.hpp"
@@ -26,6 +27,7 @@ void take_note(Replica& replica, std::string_view option, std::string_view value
     replica.host = to_host(value);
   } else if (is_keyword(option, "CAPA")) {
     replica.wishes.end_mark |= is_keyword(value, "EOF");
+    replica.is_mayfly |= is_keyword(value, "MAYFLY");
   } else if (is_keyword(option, "RDB-ONLY")) {
     replica.wants_stream = to_integer_between(value, 0, 1) == 0;
   } else if (is_keyword(option, "RDB-FILTER-ONLY") &&
@@ -67,7 +69,16 @@ Replica& admit(const Parts& parts, Call& call) {
       follower && !follower->is_up()) {
     fail("NOMASTERLINK Can't SYNC while not connected with my master");
   }
-  return parts.replication.replicas.of(call.client);
+  Replicas& replicas = parts.replication.replicas;
+  Replica& replica = replicas.of(call.client);
+  if (replica.is_mayfly || !replica.wants_stream) return replica;
+  if (const auto name = replicas.key_beyond_redis()) {
+    fail(
+        "ERR only Mayfly can be a replica while members of sets or sorted sets have deadlines, as "
+        "in {}",
+        quote(excerpt(*name)));
+  }
+  return replica;
 }
 
 void sync(const Parts& parts, Call& call) {
@@ -88,7 +99,9 @@ void psync(const Parts& parts, Call& call) {
   }
 
   Replica& replica = admit(parts, call);
-  if (next > 0 && replica.wants_stream && replication.backlog.can_continue(id, next - 1)) {
+  const bool can_read_backlog = replica.is_mayfly || call.keyspace.arena().set_deadlines_given == 0;
+  if (next > 0 && replica.wants_stream && can_read_backlog &&
+      replication.backlog.can_continue(id, next - 1)) {
     call.reply.status("CONTINUE " + replication.backlog.id());
     return replication.replicas.resume(replica, next - 1);
   }

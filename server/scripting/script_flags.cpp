@@ -25,7 +25,7 @@ ScriptFlags parse_flag_list(std::string_view list) {
 
 ScriptFlags script_flag_named(std::string_view name) {
   const size_t bit = std::ranges::find(kScriptFlagNames, name) - kScriptFlagNames.begin();
-  return bit < kScriptFlagNames.size() ? static_cast<ScriptFlags>(1 << bit) : 0;
+  return static_cast<ScriptFlags>(bit < kScriptFlagNames.size() ? 1 << bit : 0);
 }
 
 ScriptHeader parse_script_header(std::string_view source) {

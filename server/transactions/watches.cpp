@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server/member_words.hpp"
+
 namespace mayfly {
 
 Watches::Watches(Keyspace& keyspace, Clients& clients)
@@ -54,9 +56,9 @@ void Watches::on_change(size_t database, std::string_view key, Event event) {
   if (const auto found = keys.find(key); found != keys.end()) ++found->second.version;
 }
 
-void Watches::on_member_expiry(size_t database, std::string_view key,
+void Watches::on_member_expiry(size_t database, std::string_view key, ValueType type,
                                std::span<const std::string> /*members*/) {
-  on_change(database, key, "hexpired");
+  on_change(database, key, member_words(type).expired_event);
 }
 
 }  // namespace mayfly

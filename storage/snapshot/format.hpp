@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace mayfly {
@@ -21,10 +22,13 @@ inline constexpr Version kFieldDeadlinesVersion = 12;
 inline constexpr Version kReleasedEntriesVersion = 14;  // For what XNACK leaves.
 inline constexpr Version kLastRedisVersion = 14;
 inline constexpr Version kValkeyVersion = 80;
+inline constexpr Version kMayflyVersions = 20000;  // No Redis or Valkey reads those past this.
+inline constexpr Version kMemberDeadlinesVersion = kMayflyVersions + 1;
 inline constexpr Version kFirstChecksumVersion = 5;
 
 constexpr bool is_known(Version version) {
-  return (version >= 1 && version <= kLastRedisVersion) || version == kValkeyVersion;
+  return (version >= 1 && version <= kLastRedisVersion) || version == kValkeyVersion ||
+         version == kMemberDeadlinesVersion;
 }
 
 // The byte that starts a record. For a key, it gives the type and the encoding of the value.
@@ -58,6 +62,9 @@ enum class Tag : uint8_t {
   Stream5 = 27,
   Array = 28,
 
+  TimedSet = 200,  // These two are Mayfly's own.
+  TimedSortedSet = 201,
+
   KeyMetadata = 243,  // In Valkey, a cluster's slot import.
   SlotSizes = 244,
   Library = 245,
@@ -72,6 +79,14 @@ enum class Tag : uint8_t {
   Database = 254,
   End = 255,
 };
+
+// A file starts with one of these, and its version in digits, in this many bytes together.
+inline constexpr std::string_view kRedisMagic = "REDIS";
+inline constexpr std::string_view kValkeyMagic = "VALKEY";
+inline constexpr std::string_view kMayflyMagic = "MAYFLY";
+inline constexpr size_t kHeaderBytes = 9;
+
+std::string header_of(Version version);
 
 // The first byte of a length has 6 bits of it, or these have more follow.
 inline constexpr uint8_t kLength14 = 0x40;

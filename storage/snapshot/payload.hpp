@@ -21,6 +21,8 @@ class Payload {
   // None unless the version is known and the checksum is right.
   static std::optional<Payload> open(std::string_view bytes);
 
+  Version version() const { return version_; }
+
   // These throw DataError. The first fills a missing key.
   void read_value(Key& key, Deadline deadline) const;
   std::vector<std::string> read_libraries() const;

@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "protocol/ascii.hpp"
 #include "protocol/words.hpp"
 #include "storage/snapshot/snapshot.hpp"
 #include "storage/snapshot/values.hpp"
@@ -10,23 +13,19 @@
 namespace mayfly::rdb {
 namespace {
 
-constexpr std::string_view kRedisMagic = "REDIS";
-constexpr std::string_view kValkeyMagic = "VALKEY";
-constexpr size_t kHeaderBytes = 9;
 constexpr size_t kMinKeyBytes = 8;  // For believing how many keys a file has.
 constexpr size_t kShownKeyBytes = 200;
 
 Version read_version(Decoder& input) {
   const std::string_view header = input.bytes(kHeaderBytes);
   if (!SnapshotReader::recognises(header)) throw DataError("it is not an RDB file");
-  const bool is_valkey = header.starts_with(kValkeyMagic);
   Version version = 0;
-  std::from_chars(&header[(is_valkey ? kValkeyMagic : kRedisMagic).size()],
-                  header.data() + header.size(), version);
-  if (!is_known(version) || is_valkey != (version == kValkeyVersion)) {
-    throw DataError(
-        fmt::format("its format is {}, and Mayfly reads up to REDIS{:04} and VALKEY{:03}",
-                    quote(header), kLastRedisVersion, kValkeyVersion));
+  std::from_chars(std::find_if(header.begin(), header.end(), is_digit), header.end(), version);
+  if (header.starts_with(kMayflyMagic)) version += kMayflyVersions;
+  if (!is_known(version) || header != header_of(version)) {
+    throw DataError(fmt::format("its format is {}, and Mayfly reads up to {}, {} and {}",
+                                quote(header), header_of(kLastRedisVersion),
+                                header_of(kValkeyVersion), header_of(kMemberDeadlinesVersion)));
   }
   return version;
 }
@@ -127,7 +126,8 @@ Database& database_at(Staging& staging, uint64_t index) {
 }  // namespace
 
 bool SnapshotReader::recognises(std::string_view start) {
-  return start.starts_with(kRedisMagic) || start.starts_with(kValkeyMagic);
+  return start.starts_with(kRedisMagic) || start.starts_with(kValkeyMagic) ||
+         start.starts_with(kMayflyMagic);
 }
 
 SnapshotReader::SnapshotReader(Decoder& input) : input_(input), version_(read_version(input)) {

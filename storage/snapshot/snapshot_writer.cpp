@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "storage/snapshot/snapshot.hpp"
 #include "storage/snapshot/values.hpp"
 
@@ -52,7 +50,7 @@ void write_database(Encoder& output, Database& database, bool keeps_stamps) {
 void write_snapshot(Keyspace& keyspace, const WriteOptions& options, Encoder::Sink sink) {
   const Gate::IgnoringDeadlines ignoring(keyspace.gate());
   Encoder output(sink, options.compresses, kBufferBytes);
-  output.bytes(fmt::format("REDIS{:04}", version_for(keyspace)));
+  output.bytes(header_of(options.has_keys ? version_for(keyspace) : kBaseVersion));
   for (const auto& [name, value] : options.notes) {
     output.tag(Tag::Note);
     output.string(name);

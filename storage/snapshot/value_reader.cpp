@@ -22,7 +22,7 @@ constexpr uint64_t kPackedNode = 2;
 // Zero is none.
 Deadline member_deadline(uint64_t milliseconds) {
   if (milliseconds >= Members::kDeadlineLimit) {
-    throw DataError("a field expires after the year 10889, which Mayfly cannot hold");
+    throw DataError("a member expires after the year 10889, which Mayfly cannot hold");
   }
   return milliseconds == 0 ? Deadline::never() : Deadline::from_bits(milliseconds);
 }
@@ -96,6 +96,11 @@ void ValueReader::read_collection(Tag tag, Key& key) {
     case Tag::SortedSetZiplist: return add_scored(blob(Ziplist), key);
     case Tag::SortedSetListpack: return add_scored(blob(Listpack), key);
 
+    case Tag::TimedSet: read_members(Tag::Set, key); return read_deadlines(key, ValueType::Set);
+    case Tag::TimedSortedSet:
+      read_scored(Tag::SortedSet, key);
+      return read_deadlines(key, ValueType::SortedSet);
+
     case Tag::Stream1:
     case Tag::Stream2:
     case Tag::Stream3:
@@ -152,6 +157,17 @@ void ValueReader::read_scored(Tag tag, Key& key) {
     const std::string_view name = input_.string(name_);
     add(SortedSet(key), name,
         tag == Tag::SortedSet ? input_.little_endian<double>() : score_as_text());
+  }
+}
+
+void ValueReader::read_deadlines(Key& key, ValueType type) {
+  if (version_ != kMemberDeadlinesVersion) throw DataError("its type is not one of this format");
+  Members members(key, type);
+  for (uint64_t left = input_.length(); left > 0; --left) {
+    const Members::Slot member = members.find(input_.string(name_));
+    const Deadline deadline = member_deadline(input_.little_endian<uint64_t>());
+    if (!member || !deadline.is_set()) throw DataError("the deadline of a member is not valid");
+    members.set_deadline(member, deadline);
   }
 }
 

@@ -44,35 +44,56 @@ void write_scored(Encoder& output, const SortedSet& set) {
   });
 }
 
+// They follow the collection in its plain form.
+void write_deadlines(Encoder& output, const Members& members) {
+  size_t count = 0;
+  members.for_each([&](const Member& member) { count += member.deadline.is_set() ? 1 : 0; });
+  output.length(count);
+  members.for_each([&](const Member& member) {
+    if (!member.deadline.is_set()) return;
+    output.string(member.name);
+    output.little_endian(member.deadline.bits());
+  });
+}
+
+bool is_timed(Key& key) {
+  return key.has_timed_members() && earliest_deadline({key, key.type()}).is_set();
+}
+
+void write_contents(Encoder& output, Key& key, Tag tag) {
+  switch (key.type()) {
+    case ValueType::String: return output.string(key.string());
+    case ValueType::List: return write_list(output, List(key));
+    case ValueType::Set: return write_members(output, {key, key.type()}, Tag::Set);
+    case ValueType::Hash: return write_members(output, {key, key.type()}, tag);
+    case ValueType::SortedSet: return write_scored(output, SortedSet(key));
+    case ValueType::Stream: return write_stream(output, key.box<Stream>());
+  }
+}
+
 }  // namespace
 
 Tag tag_of(Key& key) {
   switch (key.type()) {
     case ValueType::String: return Tag::String;
     case ValueType::List: return Tag::List;
-    case ValueType::Set: return Tag::Set;
-    case ValueType::SortedSet: return Tag::SortedSet;
+    case ValueType::Set: return is_timed(key) ? Tag::TimedSet : Tag::Set;
+    case ValueType::SortedSet: return is_timed(key) ? Tag::TimedSortedSet : Tag::SortedSet;
     case ValueType::Stream: return tag_of(key.box<Stream>());
     case ValueType::Hash: break;
   }
-  const bool is_timed = key.has_timed_members() && earliest_deadline({key, key.type()}).is_set();
-  return is_timed ? Tag::TimedHash : Tag::Hash;
+  return is_timed(key) ? Tag::TimedHash : Tag::Hash;
 }
 
 Version version_of(Tag tag) {
+  if (tag == Tag::TimedSet || tag == Tag::TimedSortedSet) return kMemberDeadlinesVersion;
   if (tag == Tag::Stream5) return kReleasedEntriesVersion;
   return tag == Tag::TimedHash ? kFieldDeadlinesVersion : kBaseVersion;
 }
 
 void write_value(Encoder& output, Key& key, Tag tag) {
-  switch (key.type()) {
-    case ValueType::String: return output.string(key.string());
-    case ValueType::List: return write_list(output, List(key));
-    case ValueType::Set:
-    case ValueType::Hash: return write_members(output, {key, key.type()}, tag);
-    case ValueType::SortedSet: return write_scored(output, SortedSet(key));
-    case ValueType::Stream: return write_stream(output, key.box<Stream>());
-  }
+  write_contents(output, key, tag);
+  if (version_of(tag) == kMemberDeadlinesVersion) write_deadlines(output, {key, key.type()});
 }
 
 }  // namespace mayfly::rdb

@@ -29,6 +29,7 @@ class ValueReader {
   void read_list(Tag tag, Key& key);
   void read_members(Tag tag, Key& key);
   void read_scored(Tag tag, Key& key);
+  void read_deadlines(Key& key, ValueType type);
   double score_as_text();
   BlobReader blob(BlobForm form) { return {form, input_.string(value_)}; }
 

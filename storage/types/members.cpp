@@ -3,9 +3,10 @@
 #include <unordered_set>
 
 #include "storage/gate.hpp"
-#include "storage/table.hpp"
+#include "storage/types/member_table.hpp"
 #include "storage/types/packed.hpp"
 #include "storage/types/picks.hpp"
+#include "storage/types/sorted_set.hpp"
 
 namespace mayfly {
 namespace {
@@ -17,9 +18,9 @@ Member member_of(const Entry& entry) {
   return {entry.key(), entry.value(), entry.deadline()};
 }
 
-class MemberTable final : public Box {
+class UnorderedMembers final : public MemberTable {
  public:
-  explicit MemberTable(Arena& arena) : table(arena), arena_(arena) {}
+  using MemberTable::MemberTable;
 
   void add(const Member& member) {
     Entry& entry =
@@ -28,26 +29,15 @@ class MemberTable final : public Box {
   }
 
   std::unique_ptr<Box> clone() const override {
-    auto copy = std::make_unique<MemberTable>(arena_);
+    auto copy = std::make_unique<UnorderedMembers>(arena());
     table.for_each([&](const Entry& entry) { copy->add(member_of(entry)); });
     return copy;
   }
 
-  size_t memory_bytes() const override {
-    return sizeof *this + table.entry_bytes() + table.structure_bytes() +
-           table.expires().memory_bytes();
-  }
   std::string_view encoding() const override { return "hashtable"; }
-  const Table* member_table() const override { return &table; }
   uint64_t compact(uint64_t cursor) override {
     return table.compact(cursor % Table::kCursorLimit, [](const Entry& /*moved*/) {});
   }
-  bool release_some() override { return table.release_some(); }
-
-  Table table;
-
- private:
-  Arena& arena_;
 };
 
 }  // namespace
@@ -82,12 +72,20 @@ struct Members::Packing {
   }
 };
 
+inline MemberTable& Members::box() const {
+  return key_.box<MemberTable>();
+}
+
 inline Table& Members::table() const {
-  return key_.box<MemberTable>().table;
+  return box().table;
+}
+
+inline std::string_view Members::packed() const {
+  return type_ == ValueType::SortedSet ? CountedRun(key_, type_).bytes() : key_.packed();
 }
 
 inline Members::Packing Members::packing() const {
-  return {type_ == ValueType::Hash, key_.has_timed_members()};
+  return {type_ != ValueType::Set, key_.has_timed_members()};
 }
 
 inline bool Members::is_dead(Deadline deadline) const {
@@ -98,17 +96,32 @@ inline bool Members::is_dead(Deadline deadline) const {
 template <class Visit>
 void Members::for_each_packed(Visit visit) const {
   const Packing form = packing();
-  for (PackedReader reader(key_.packed()); !reader.done();) visit(form.read(reader));
+  for (PackedReader reader(packed()); !reader.done();) visit(form.read(reader));
 }
 
 bool Members::empty() const {
-  return key_.is_boxed() ? table().size() == 0 : key_.packed().empty();
+  return key_.is_boxed() ? table().size() == 0 : packed().empty();
 }
 
 size_t Members::stored_count() const {
   if (key_.is_boxed()) return table().size();
   size_t count = 0;
   for_each_packed([&](const Member& /*member*/) { ++count; });
+  return count;
+}
+
+bool Members::holds_dead_members() const {
+  return is_dead(earliest());
+}
+
+size_t Members::size() const {
+  size_t count = stored_count();
+  if (!holds_dead_members()) return count;
+  if (key_.is_boxed()) {
+    table().for_each_dead(key_.gate().now(), [&](const Entry& /*entry*/) { --count; });
+  } else {
+    for_each_packed([&](const Member& member) { count -= is_dead(member.deadline) ? 1 : 0; });
+  }
   return count;
 }
 
@@ -122,8 +135,8 @@ size_t Members::size_up_to(size_t limit) const {
   return std::min(count, limit);
 }
 
-size_t Members::quick_size() const {
-  return key_.gate().mode() == ExpiryMode::Hide ? size() : stored_count();
+bool Members::has_deadlines() const {
+  return key_.has_timed_members() && earliest().is_set();
 }
 
 bool Members::has_live_member() const {
@@ -161,7 +174,7 @@ Members::Slot Members::find(std::string_view name) const {
     return slot;
   }
 
-  const std::string_view bytes = key_.packed();
+  const std::string_view bytes = packed();
   const Packing form = packing();
   size_t rank = 0;
   for (PackedReader reader(bytes); !reader.done(); ++rank) {
@@ -180,6 +193,7 @@ Members::Slot Members::find(std::string_view name) const {
 
 void Members::put(Slot slot, std::string_view value, Deadline deadline) {
   const Member member{slot.name, value, deadline};
+  if (deadline.is_set() && type_ != ValueType::Hash) ++key_.arena().set_deadlines_given;
   const bool is_sooner =
       deadline < slot.deadline && !(key_.is_boxed() && table().expires().earliest() <= deadline);
   if (key_.is_boxed() || !put_packed(slot, member)) put_in_table(slot, member);
@@ -209,8 +223,8 @@ bool Members::put_packed(Slot& slot, const Member& member) {
 void Members::put_in_table(const Slot& slot, const Member& member) {
   const Shape shape{member.value.size(), member.deadline};
   if (slot.entry_ != nullptr && member.value.data() == slot.entry_->value().data()) {
-    table().reshape(*slot.entry_, slot.hash_, shape, shape.value_size);
-    return;
+    const size_t place = box().detach(*slot.entry_);
+    return box().attach(table().reshape(*slot.entry_, slot.hash_, shape, shape.value_size), place);
   }
   Entry& entry = slot.entry_ != nullptr ? table().reshape(*slot.entry_, slot.hash_, shape, 0)
                                         : table().insert(member.name, slot.hash_, shape);
@@ -219,13 +233,20 @@ void Members::put_in_table(const Slot& slot, const Member& member) {
 
 // A table keeps the value where it is, but packed bytes move from under their views.
 void Members::set_deadline(const Slot& slot, Deadline deadline) {
-  key_.is_boxed() ? put(slot, slot.value, deadline) : put(slot, std::string(slot.value), deadline);
+  if (key_.is_boxed()) return put(slot, slot.value, deadline);
+  if (type_ != ValueType::SortedSet) return put(slot, std::string(slot.value), deadline);
+  SortedSet(key_).make_large();
+  set_deadline(find(slot.name), deadline);
 }
 
 bool Members::erase(const Slot& slot) {
   if (!slot) return false;
   if (key_.is_boxed()) {
+    box().detach(*slot.entry_);
     table().erase(*slot.entry_, slot.hash_);
+  } else if (type_ == ValueType::SortedSet) {
+    SortedSet set(key_);
+    set.erase(set.find(slot.name));
   } else {
     key_.splice(type_, slot.offset_, slot.bytes_, 0);
   }
@@ -288,8 +309,11 @@ std::vector<std::string> Members::reclaim_some() {
     constexpr size_t kCostOfSegment = 16;  // In members, when it has none to free.
     for (size_t cost = 0; cost + names.size() < kReclaimedAtOnce && holds_dead_members();
          cost += kCostOfSegment) {
-      table().sweep(key_.gate().now(),
-                    [&](const Entry& entry) { names.emplace_back(entry.key()); });
+      table().sweep(key_.gate().now(), [&](const Entry& entry) {
+        names.emplace_back(entry.key());
+        box().detach(entry);
+        return true;
+      });
     }
   } else if (holds_dead_members()) {
     repack(packing(), [&](const Member& member) {
@@ -311,7 +335,7 @@ void Members::repack(const Packing& packing, FunctionRef<bool(const Member&)> ke
 }
 
 void Members::move_to_table() {
-  auto box = std::make_unique<MemberTable>(key_.arena());
+  auto box = std::make_unique<UnorderedMembers>(key_.arena());
   for_each_packed([&](const Member& member) { box->add(member); });
   key_.set_box(type_, std::move(box));
 }

@@ -1,12 +1,13 @@
-// A hash or a set: members that are found by name, each perhaps with a value and a deadline.
+// Members that are found by name, each perhaps with a value and a deadline: a hash or a set. It
+// also serves the deadlines of a sorted set, whose values are its stored scores.
 //
 // A small one is packed into its entry, in the order of arrival. Each member is its name, then in a
 // hash its value, and then, if any member has ever had a deadline, that deadline or an empty item.
 // A large one is a Table like a database's, with the same index of deadlines, and it stays one.
 //
-// The gate frees dead members on the way in, but only so many, and on a replica none. So nothing
-// here shows a dead member, and a write that names one replaces it as if it were not there. Since a
-// replay does see it, such a write's effect must not depend on whether it was there.
+// The gate frees dead members on the way in, but often only so many, and on a replica none. So
+// nothing here shows a dead member, and a write that names a dead field replaces it as if it were
+// not there. Since a replay does see it, such a write's effect must not depend on that.
 #pragma once
 
 #include <string>
@@ -17,6 +18,8 @@
 #include "storage/key.hpp"
 
 namespace mayfly {
+
+class MemberTable;
 
 struct Member {
   std::string_view name;
@@ -56,10 +59,10 @@ class Members {
   // Whether nothing is stored, dead or alive.
   bool empty() const;
 
-  // size() is exact, and has to count while dead members are held. On a primary the other two
-  // never count far, so they include the dead members that a mass expiry has not reached yet.
-  size_t size() const { return size_up_to(SIZE_MAX); }
-  size_t quick_size() const;
+  // Dead members do not count, so it has to look at those that are held.
+  size_t size() const;
+
+  // On a primary it does not search a large collection, but leaves the answer to the sweep.
   bool has_live_member() const;
 
   // The lesser of size() and `limit`.
@@ -67,13 +70,18 @@ class Members {
 
   // No member's deadline is earlier.
   Deadline earliest() const;
+  bool has_deadlines() const;
+
+  // If not, it holds none.
+  bool holds_dead_members() const;
 
   // A step towards making earliest() exact. True once it is, or has not passed.
   bool refine_earliest();
 
   Slot find(std::string_view name) const;
 
-  // Adds or replaces a member. Neither its name nor `value` may be a view into this collection.
+  // Adds or replaces a member of a hash or a set. Neither its name nor `value` may be a view into
+  // it.
   void put(Slot slot, std::string_view value = {}, Deadline deadline = Deadline::never());
 
   // Needs a live member.
@@ -94,10 +102,11 @@ class Members {
  private:
   struct Packing;
 
+  MemberTable& box() const;
   Table& table() const;
+  std::string_view packed() const;
   Packing packing() const;
   bool is_dead(Deadline deadline) const;
-  bool holds_dead_members() const { return is_dead(earliest()); }
   size_t stored_count() const;
   template <class Visit>
   void for_each_packed(Visit visit) const;

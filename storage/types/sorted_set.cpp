@@ -1,8 +1,11 @@
 #include "storage/types/sorted_set.hpp"
 
+#include <algorithm>
 #include <array>
 
-#include "storage/table.hpp"
+#include "storage/gate.hpp"
+#include "storage/types/member_table.hpp"
+#include "storage/types/members.hpp"
 #include "storage/types/packed.hpp"
 #include "storage/types/ranked_tree.hpp"
 
@@ -31,36 +34,43 @@ std::pair<size_t, size_t> seek(std::string_view run, const Cut& cut) {
 
 }  // namespace
 
-class SortedSet::Large final : public Box {
+class SortedSet::Large final : public MemberTable {
  public:
-  explicit Large(Arena& arena) : table(arena), order(arena.slabs), arena_(arena) {}
+  explicit Large(Arena& arena) : MemberTable(arena), order(arena.slabs) {}
 
   // `entry` is the one that the name has, if any, and is out of the order.
-  void place(const Scored& member, uint64_t hash, Entry* entry, size_t rank) {
+  void place(const Scored& member, Deadline deadline, uint64_t hash, Entry* entry, size_t rank) {
     const StoredScore score(member.score);
-    const Shape shape{score.bytes().size()};
+    const Shape shape{score.bytes().size(), deadline};
     Entry& placed = entry != nullptr ? table.reshape(*entry, hash, shape, 0)
                                      : table.insert(member.name, hash, shape);
     copy_bytes(score.bytes(), placed.value_data());
     order.insert(rank, placed);
   }
 
-  void append(const Scored& member) {
-    place(member, table.hash(member.name), nullptr, order.size());
+  void append(const Scored& member, Deadline deadline = Deadline::never()) {
+    place(member, deadline, table.hash(member.name), nullptr, order.size());
   }
 
+  size_t detach(const Entry& entry) override {
+    const size_t rank = order.rank_of(entry);
+    order.erase(rank, 1, [](const Entry& /*kept*/) {});
+    return rank;
+  }
+  void attach(Entry& entry, size_t rank) override { order.insert(rank, entry); }
+
   std::unique_ptr<Box> clone() const override {
-    auto copy = std::make_unique<Large>(arena_);
-    order.walk(0, order.size(), false, [&](const Entry& entry) { copy->append(member_of(entry)); });
+    auto copy = std::make_unique<Large>(arena());
+    order.walk(0, order.size(), false,
+               [&](const Entry& entry) { copy->append(member_of(entry), entry.deadline()); });
     return copy;
   }
 
   size_t memory_bytes() const override {
-    return sizeof *this + table.entry_bytes() + table.structure_bytes() + order.memory_bytes();
+    return MemberTable::memory_bytes() + order.memory_bytes();
   }
   std::string_view encoding() const override { return "skiplist"; }
-  const Table* member_table() const override { return &table; }
-  bool release_some() override { return order.release_some() && table.release_some(); }
+  bool release_some() override { return order.release_some() && MemberTable::release_some(); }
 
   // Entries move in order of rank, which tells the tree where to follow them. Then, under cursors
   // from kCursorLimit on, the table has only its buckets left to move.
@@ -73,18 +83,44 @@ class SortedSet::Large final : public Box {
     return cursor == 0 ? 0 : Table::kCursorLimit + cursor;
   }
 
-  Table table;
   RankedTree order;
-
- private:
-  Arena& arena_;
 };
 
 inline SortedSet::Large& SortedSet::large() const {
   return key_.box<Large>();
 }
 
+inline bool SortedSet::is_dead(const Entry& entry) const {
+  return key_.has_timed_members() && key_.gate().is_dead(entry.deadline());
+}
+
+inline bool SortedSet::holds_dead_members() const {
+  return key_.has_timed_members() && Members(key_, ValueType::SortedSet).holds_dead_members();
+}
+
+const std::vector<size_t>& SortedSet::dead_ranks() const {
+  if (dead_ranks_) return *dead_ranks_;
+  std::vector<size_t>& ranks = dead_ranks_.emplace();
+  large().table.for_each_dead(key_.gate().now(), [&](const Entry& entry) {
+    ranks.push_back(large().order.rank_of(entry));
+  });
+  std::ranges::sort(ranks);
+  return ranks;
+}
+
+inline size_t SortedSet::rank_among_live(size_t stored_rank) const {
+  if (!holds_dead_members()) return stored_rank;
+  return stored_rank - (std::ranges::lower_bound(dead_ranks(), stored_rank) - dead_ranks().begin());
+}
+
+size_t SortedSet::stored_rank_of(size_t rank) const {
+  const std::vector<size_t>& dead = dead_ranks();
+  const auto precedes = [&](const size_t& each) { return each - (&each - dead.data()) <= rank; };
+  return rank + (std::ranges::partition_point(dead, precedes) - dead.begin());
+}
+
 size_t SortedSet::size() const {
+  if (holds_dead_members()) return Members(key_, ValueType::SortedSet).size();
   return key_.is_boxed() ? large().order.size() : packed_.count();
 }
 
@@ -94,7 +130,8 @@ SortedSet::Slot SortedSet::find(std::string_view name) const {
   if (key_.is_boxed()) {
     slot.hash_ = large().table.hash(name);
     slot.entry_ = large().table.find(name, slot.hash_);
-    if (slot.entry_ != nullptr) slot.score = member_of(*slot.entry_).score;
+    if (slot.entry_ != nullptr && !is_dead(*slot.entry_))
+      slot.score = member_of(*slot.entry_).score;
     return slot;
   }
   for (PackedReader reader(packed_.bytes()); !reader.done(); ++slot.rank_) {
@@ -108,11 +145,12 @@ SortedSet::Slot SortedSet::find(std::string_view name) const {
 }
 
 size_t SortedSet::rank_of(const Slot& slot) const {
-  return key_.is_boxed() ? large().order.rank_of(*slot.entry_) : slot.rank_;
+  return key_.is_boxed() ? rank_among_live(large().order.rank_of(*slot.entry_)) : slot.rank_;
 }
 
 size_t SortedSet::count_before(const Cut& cut) const {
-  return key_.is_boxed() ? large().order.count_before(cut) : seek(packed_.bytes(), cut).first;
+  return key_.is_boxed() ? rank_among_live(large().order.count_before(cut))
+                         : seek(packed_.bytes(), cut).first;
 }
 
 Ranks SortedSet::between(const Cut& low, const Cut& high) const {
@@ -124,9 +162,10 @@ void SortedSet::put(const Slot& slot, double score) {
   const Scored member{slot.name, score};
   const Cut place{score, slot.name};
   if (key_.is_boxed()) {
-    RankedTree& order = large().order;
-    if (slot.score) order.erase(rank_of(slot), 1, [](const Entry& /*kept*/) {});
-    return large().place(member, slot.hash_, slot.entry_, order.count_before(place));
+    Large& set = large();
+    if (slot.score) set.detach(*slot.entry_);
+    const Deadline deadline = slot.score ? slot.entry_->deadline() : Deadline::never();
+    return set.place(member, deadline, slot.hash_, slot.entry_, set.order.count_before(place));
   }
   erase(slot);
   if (!insert_packed(seek(packed_.bytes(), place).second, member)) put(find(slot.name), score);
@@ -145,10 +184,14 @@ bool SortedSet::insert_packed(size_t offset, const Scored& member) {
                  score.bytes());
     return true;
   }
+  make_large();
+  return false;
+}
+
+void SortedSet::make_large() {
   auto box = std::make_unique<Large>(key_.arena());
   walk({0, size()}, false, [&](const Scored& each) { box->append(each); });
   key_.set_box(ValueType::SortedSet, std::move(box));
-  return false;
 }
 
 bool SortedSet::erase(const Slot& slot) {
@@ -168,9 +211,14 @@ void SortedSet::erase(Ranks ranks) {
 }
 
 void SortedSet::walk(Ranks ranks, bool reverse, Visitor visit) const {
+  if (holds_dead_members() && ranks.count > 0) {
+    const size_t first = stored_rank_of(ranks.first);
+    ranks = {first, stored_rank_of(ranks.first + ranks.count - 1) + 1 - first};
+  }
   if (key_.is_boxed()) {
-    return large().order.walk(ranks.first, ranks.count, reverse,
-                              [&](const Entry& entry) { visit(member_of(entry)); });
+    return large().order.walk(ranks.first, ranks.count, reverse, [&](const Entry& entry) {
+      if (!is_dead(entry)) visit(member_of(entry));
+    });
   }
   PackedReader reader(packed_.bytes().substr(offset_of(ranks.first)));
   if (!reverse) {
@@ -190,7 +238,9 @@ void SortedSet::walk(Ranks ranks, bool reverse, Visitor visit) const {
 
 uint64_t SortedSet::scan(uint64_t cursor, size_t count, Visitor visit) const {
   if (key_.is_boxed()) {
-    return large().table.scan(cursor, count, [&](const Entry& entry) { visit(member_of(entry)); });
+    return large().table.scan(cursor, count, [&](const Entry& entry) {
+      if (!is_dead(entry)) visit(member_of(entry));
+    });
   }
   walk({0, size()}, false, visit);
   return 0;

@@ -2,10 +2,14 @@
 //
 // A small one is a CountedRun of each member's name and StoredScore, in order. A large one is a
 // Table with a RankedTree over it, and stays one.
+//
+// Only a large one has deadlines, which Members looks after. Reads skip the dead members that are
+// still held, also in counting ranks. Changes need a set that holds none, as the gate hands out.
 #pragma once
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "storage/function_ref.hpp"
 #include "storage/types/counted_run.hpp"
@@ -56,7 +60,8 @@ class SortedSet {
   size_t count_before(const Cut& cut) const;
   Ranks between(const Cut& low, const Cut& high) const;
 
-  // Adds or moves a member. Its name must not be a view into this set, nor its score NaN.
+  // Adds a member, or moves it with its deadline. Its name must not be a view into this set, nor
+  // its score NaN.
   void put(const Slot& slot, double score);
 
   // Adds a member that sorts after all the others.
@@ -72,15 +77,24 @@ class SortedSet {
   // As Table::scan().
   uint64_t scan(uint64_t cursor, size_t count, Visitor visit) const;
 
+  // Needs a packed set.
+  void make_large();
+
  private:
   class Large;
 
   Large& large() const;
+  bool is_dead(const Entry& entry) const;
+  bool holds_dead_members() const;
+  const std::vector<size_t>& dead_ranks() const;
+  size_t rank_among_live(size_t stored_rank) const;
+  size_t stored_rank_of(size_t rank) const;
   size_t offset_of(size_t rank) const;
   bool insert_packed(size_t offset, const Scored& member);
 
   Key& key_;
   CountedRun packed_{key_, ValueType::SortedSet};
+  mutable std::optional<std::vector<size_t>> dead_ranks_;  // In order, once they are needed.
 };
 
 }  // namespace mayfly

@@ -55,7 +55,7 @@ int run(int argc, char** argv) {
        {string_datasets, collection_datasets, application_datasets, storage_datasets}) {
     for (const Dataset& dataset : group()) measure_speed(plan, dataset);
   }
-  for (const auto group : {memory_scenarios, expiry_scenarios, storage_scenarios}) {
+  for (const auto group : {memory_scenarios, expiry_scenarios, storage_scenarios, rule_scenarios}) {
     for (const Scenario& scenario : group()) measure_scenario(plan, scenario);
   }
   return 0;

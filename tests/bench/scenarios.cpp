@@ -11,6 +11,7 @@ void measure_scenario(const Plan& plan, const Scenario& scenario) {
   std::vector<Samples> samples(rows.size());
   for (int round = 0; round < plan.scenario_rounds; ++round) {
     for (const Contender& contender : plan.contenders) {
+      if (contender.column != 0 && !scenario.is_for_peers) continue;
       const Launch launch = [&](const auto& arguments) { return plan.start(contender, arguments); };
       const std::vector<Sample> played =
           scenario.play ? scenario.play(*launch({})) : scenario.direct(launch);

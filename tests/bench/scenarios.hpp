@@ -22,11 +22,14 @@ struct Scenario {
 
   // Instead of that, for a story that starts its servers itself.
   std::function<std::vector<Sample>(const Launch&)> direct;
+
+  bool is_for_peers = true;
 };
 
 std::vector<Scenario> memory_scenarios();
 std::vector<Scenario> expiry_scenarios();
 std::vector<Scenario> storage_scenarios();
+std::vector<Scenario> rule_scenarios();
 
 // Prints a row for each metric, if the plan includes any of them.
 void measure_scenario(const Plan& plan, const Scenario& scenario);

@@ -96,6 +96,31 @@ class LinkTest(ServerTest):
         self.assertGreater(replica.info()["replica_expired_keys"], 0)
         until(lambda: replica.info()["replica_oldest_dead_key_age_ms"] == 0)
 
+    def test_a_failover_after_faults_leaves_one_stream_entry_for_each_expiry(self):
+        chance = random.Random(2)
+        rule = ["--expire-rule", "job:* stream done"]
+        primary = self.start_server(*rule)
+        proxy = FaultyProxy(primary.port)
+        replica = self.start_server(
+            *rule, "--replicaof", HOST, proxy.port, "--replica-expire-grace", 1
+        )
+        until(lambda: replica.info()["master_link_status"] == "up")
+        for number in range(1500):
+            if number % 100 == 0:
+                proxy.delay = chance.choice([0, 0.01])
+                proxy.should_cut = number == 300
+            with primary.pipeline() as both:
+                both.set(f"job:{number}", "", px=chance.randrange(1, 2000)).incr("jobs").execute()
+            time.sleep(0.001)
+        proxy.stalled = True
+        until(lambda: replica.info()["replica_expired_keys"] > 0)
+        primary.process.kill()
+        replica.replicaof("NO", "ONE")
+
+        until(lambda: replica.dbsize() == 2)
+        numbers = sorted(int(fields[b"key"][4:]) for _, fields in replica.xrange("done"))
+        self.assertEqual(numbers, list(range(int(replica.get("jobs")))))
+
     def test_a_replica_logs_in_over_tls(self):
         certificate, key = os.environ["MAYFLY_TLS_CERT"], os.environ["MAYFLY_TLS_KEY"]
         tls = ["--tls-cert-file", certificate, "--tls-key-file", key,

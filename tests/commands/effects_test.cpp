@@ -46,7 +46,7 @@ TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
   Replayer replayer(follower.engine().dispatcher, {});
   TestClient& inspector = connect();
   follower.engine().keyspace.gate().set_hiding(Gate::Hider::Primary, true);
-  Workload workload(7);
+  Workload workload(7, Dialect::Mayfly);
   Dice dice(7);
   std::set<std::string_view> effective;
 

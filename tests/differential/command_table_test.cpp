@@ -38,6 +38,9 @@ void strip_prose(RespValue& docs, Request kept) {
   kept.emplace_back("arguments");
   keep_only(docs, kept);
   if (!has_arguments) return;
+  std::erase_if(docs.elements.back().elements, [](const RespValue& argument) {
+    return argument.find("token") != nullptr && argument.find("token")->text == "ATTR";  // Of SCAN.
+  });
   for (RespValue& argument : docs.elements.back().elements) {
     strip_prose(argument, {"type", "token", "flags", "key_spec_index"});
   }

@@ -1,6 +1,7 @@
 #include "differential/server_pair.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <stdexcept>
 
 namespace mayfly::test {
@@ -10,7 +11,10 @@ std::vector<std::string> command_names(RespClient& client) {
   if (list.elements.empty()) throw std::runtime_error("COMMAND LIST gave " + render(list));
   std::vector<std::string> names;
   names.reserve(list.elements.size());
-  for (const RespValue& name : list.elements) names.push_back(name.text);
+  const std::regex own(R"([sz](p?expire(at|time)?|p?ttl|persist)|expiry(\|.*)?)");
+  for (const RespValue& name : list.elements) {
+    if (!std::regex_match(name.text, own)) names.push_back(name.text);
+  }
   std::sort(names.begin(), names.end());
   return names;
 }

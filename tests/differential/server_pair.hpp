@@ -22,7 +22,8 @@ struct ServerPair {
   RespClient redis = redis_server.connect();
 };
 
-// The names in COMMAND LIST, sorted. Subcommands appear as "client|list".
+// The names in COMMAND LIST, sorted, but for those that Redis 8.8 lacks. Subcommands appear as
+// "client|list".
 std::vector<std::string> command_names(RespClient& client);
 
 }  // namespace mayfly::test

@@ -127,6 +127,46 @@ TEST_F(Files, KillsAtRandomMomentsLoseNoAcknowledgedWrite) {
   EXPECT_GT(acknowledged, 0);
 }
 
+// Jobs share a few names, so that some dead ones are overwritten. Each has its number as its value.
+TEST_F(Files, KillsAtRandomMomentsLeaveOneStreamEntryForEachExpiry) {
+  const std::vector<std::string> with_rule =
+      arguments({"--expire-rule", "job:* stream done with-value"});
+  const std::string add_job =
+      "if redis.call('EXISTS', KEYS[1]) == 0 then"
+      "  redis.call('SET', KEYS[1], redis.call('INCR', 'jobs'), 'PX', ARGV[1]) end";
+  std::mt19937 random(2);
+  for (int life = 0; life < 10; ++life) {
+    ServerProcess server(mayfly_binary(), with_rule);
+    RespClient client = server.connect();
+    const auto delay = std::chrono::microseconds(random() % 100'000);
+    const std::jthread killer([&] {
+      std::this_thread::sleep_for(delay);
+      server.signal(SIGKILL);
+    });
+    try {
+      while (true) {
+        std::vector<Request> requests{{"BGREWRITEAOF"}};
+        while (requests.size() < 20) {
+          requests.push_back({"EVAL", add_job, "1", fmt::format("job:{}", random() % 500),
+                              std::to_string(1 + random() % 30)});
+        }
+        client.pipeline(requests);
+      }
+    } catch (const std::runtime_error&) {
+      continue;
+    }
+  }
+
+  const ServerProcess server(mayfly_binary(), with_rule);
+  RespClient client = server.connect();
+  ASSERT_TRUE(eventually([&] { return client.call({"DBSIZE"}).integer() == 2; }));
+  std::vector<int> entries(std::stoi(client.call({"GET", "jobs"}).text));
+  for (const RespValue& entry : client.call({"XRANGE", "done", "-", "+"}).elements) {
+    ++entries.at(std::stoi(entry.elements.at(1).find("value")->text) - 1);
+  }
+  EXPECT_THAT(entries, testing::Each(1));
+}
+
 TEST_F(Files, MigrateDeletesOnlyWhatTheTargetHasTaken) {
   const ServerProcess source(mayfly_binary());
   const ServerProcess target(mayfly_binary(), {"--requirepass", "secret"});

@@ -327,6 +327,45 @@ TEST_F(Conf, RewriteBeatsIncludesWithoutWritingThem) {
   EXPECT_TRUE(read_file(included).starts_with("hz 2\n"));
 }
 
+TEST_F(Conf, ExpireRulesAddUpLineByLineAndSurviveARewrite) {
+  config.load_file(write("f",
+                         "expire-rule gone exempt\nexpire-rule \"\"\n"
+                         "expire-rule a:*   SLIDING default-ttl 120s # why\n"
+                         "expire-rule \"b:* max-ttl 1500ms; c exempt\"\n"
+                         "expire-rule \"d ;\\x00\" stream ';' with-value maxlen 5\n"));
+  EXPECT_EQ(get("expire-rule"),
+            "a:* default-ttl 2m sliding ; b:* max-ttl 1500ms ; c exempt ; \"d ;\\x00\" stream "
+            "\";\" maxlen 5 with-value");
+  set({"expire-rule", get("expire-rule") + "\ne default-ttl 24h jitter 10%;"});
+  EXPECT_TRUE(rewritten().ends_with("with-value\nexpire-rule e default-ttl 1d jitter 10%\n"));
+  set({"expire-rule", ""});
+  EXPECT_EQ(rewritten(), "# why\nexpire-rule \"\"\n");
+}
+
+TEST_F(Conf, ABadExpireRuleSaysWhatIsWrong) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"a", "it needs default-ttl"},
+      {"a default-ttl", "default-ttl needs a value"},
+      {"a default-ttl 30", "\"30\" is not a whole number of ms"},
+      {"a default-ttl 1M", "\"1M\" is not"},
+      {"a max-ttl 0s", "\"0s\" is not"},
+      {"a max-ttl 9223372036854775807d", "is not"},
+      {"a default-ttl 2s max-ttl 1s", "longer than max-ttl"},
+      {"a default-ttl 1s jitter 10", "percentage"},
+      {"a max-ttl 1s sliding", "sliding needs default-ttl"},
+      {"a max-ttl 1s with-value", "with-value needs stream"},
+      {"a stream s maxlen 0", "number of entries"},
+      {"a stream s stream t", "twice"},
+      {"a exempt max-ttl 1s", "alone"},
+      {"a ttl 1s", "\"ttl\" is none of"},
+      {"a exempt; a stream s", "has a rule already"},
+      {"\"a exempt", "quote"}};
+  for (const auto& [rules, cause] : cases) {
+    const std::string error = error_of([&, text = rules] { set({"expire-rule", text}); });
+    EXPECT_NE(error.find(cause), std::string::npos) << error;
+  }
+}
+
 TEST_F(Conf, RewriteFollowsLinksAndKeepsTheMode) {
   const std::string target = write("real/f", "hz 1\n");
   const auto mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read;

@@ -175,11 +175,16 @@ class ModelledTable : public testing::Test {
   }
 
   void sweep() {
+    size_t dead = 0;
+    table_.for_each_dead(now_, [&](const Entry& /*entry*/) { ++dead; });
+    const size_t size_before = model_.size();
     while (table_.expires().earliest().has_passed(now_)) {
       table_.sweep(now_, [&](const Entry& entry) {
         EXPECT_TRUE(entry.deadline().has_passed(now_) && model_.erase(std::string(entry.key())));
+        return true;
       });
     }
+    EXPECT_EQ(dead, size_before - model_.size());
   }
 
   void compact() {

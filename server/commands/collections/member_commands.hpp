@@ -12,13 +12,13 @@ namespace mayfly {
 
 template <ValueType Type>
 void count_members(Call& call) {
-  Key key = call.read(call.args[1], Type);
-  call.reply.integer(Members(key, Type).quick_size());
+  Key key = call.glance(call.args[1], Type);
+  call.reply.integer(Members(key, Type).size());
 }
 
 template <ValueType Type>
 void has_member(Call& call) {
-  Key key = call.read(call.args[1], Type);
+  Key key = call.glance(call.args[1], Type);
   call.reply.integer(static_cast<bool>(Members(key, Type).find(call.args[2])));
 }
 
@@ -39,7 +39,7 @@ void delete_members(Call& call) {
 template <ValueType Type>
 void scan_members(Call& call) {
   const uint64_t cursor = to_cursor(call.args[2]);
-  Key key = call.read(call.args[1], Type);
+  Key key = call.browse(call.args[1], Type);
   std::vector<std::string_view> items;
   uint64_t next = 0;
   if (key) {
@@ -67,7 +67,7 @@ void pick_members(Call& call) {
   const Members members(key, Type);
 
   const int64_t count = request ? request->count : 1;
-  if (count < 0) request->check_size(call, key, members.quick_size());
+  if (count < 0) request->check_size(call, key, members.size());
   const size_t picks = picks_among(members.size_up_to(std::max<int64_t>(count, 1)), count);
   const bool paired = request && request->paired;
   if (request) {

@@ -7,13 +7,13 @@ namespace {
 constexpr ValueType kSet = ValueType::Set;
 
 // Returns how many are new.
-size_t add_members(Key& key, Arguments names) {
+size_t add_members(Key& key, Arguments names, Deadline deadline = Deadline::never()) {
   Members set(key, kSet);
   size_t added = 0;
   for (const std::string_view name : names) {
     const Members::Slot slot = set.find(name);
     if (slot) continue;
-    set.put(slot);
+    set.put(slot, {}, deadline);
     ++added;
   }
   if (added > 0) key.commit("sadd");
@@ -26,7 +26,7 @@ void sadd(Call& call) {
 }
 
 void smove(Call& call) {
-  Key source = call.database.write(call.args[1]);
+  Key source = call.database.modify(call.args[1]);
   if (!source) return call.reply.integer(0);
   Call::check(source, kSet);
   const bool stays = call.args[1] == call.args[2];
@@ -37,11 +37,11 @@ void smove(Call& call) {
   call.reply.integer(static_cast<bool>(slot));
   if (stays || !set.erase(slot)) return;
   source.commit("srem", set.empty());
-  add_members(target, call.args.subspan(3));
+  add_members(target, call.args.subspan(3), slot.deadline);
 }
 
 void smismember(Call& call) {
-  Key key = call.read(call.args[1], kSet);
+  Key key = call.glance(call.args[1], kSet);
   const Members set(key, kSet);
   call.reply.array(call.args.size() - 2);
   for (const std::string_view name : call.args.subspan(2)) {

@@ -86,13 +86,13 @@ void zrem(Call& call) {
 }
 
 void zcard(Call& call) {
-  Key key = call.read(call.args[1], kSortedSet);
+  Key key = call.glance(call.args[1], kSortedSet);
   call.reply.integer(SortedSet(key).size());
 }
 
 template <bool Many>
 void zscore(Call& call) {
-  Key key = call.read(call.args[1], kSortedSet);
+  Key key = call.glance(call.args[1], kSortedSet);
   if (Many) call.reply.array(call.args.size() - 2);
   for (const std::string_view name : call.args.subspan(2)) {
     const std::optional<double> score = SortedSet(key).find(name).score;
@@ -136,7 +136,7 @@ void zrandmember(Call& call) {
 
 void zscan(Call& call) {
   const uint64_t cursor = to_cursor(call.args[2]);
-  Key key = call.read(call.args[1], kSortedSet);
+  Key key = call.browse(call.args[1], kSortedSet);
   std::vector<Scored> members;
   uint64_t next = 0;
   if (key) {

@@ -17,4 +17,24 @@ Family expiry_family(Grammar& grammar) {
   }};
 }
 
+// Redis 8.8 has none of these.
+Family member_expiry_family(Grammar& grammar) {
+  grammar.define("timed-members", "<field-condition> MEMBERS #<member>");
+  const Request names{"MEMBERS", "8", "a", "b", "c", "d", "1", "2", "FIELDS", ""};
+  Family family{{{"SEXPIRE <set> <seconds> <timed-members>", identical, 20},
+                 {"SPEXPIRE <set> (<milliseconds> | 30000) <timed-members>", identical, 20},
+                 {"SEXPIREAT <set> <unix-seconds> <timed-members>"},
+                 {"SPEXPIREAT <set> <field-milliseconds> <timed-members>"},
+                 {"SPERSIST <set> MEMBERS #<member>"},
+                 {"ZEXPIRE <zset> <seconds> <timed-members>", identical, 20},
+                 {"ZPEXPIRE <zset> (<milliseconds> | 30000) <timed-members>", identical, 20},
+                 {"ZEXPIREAT <zset> <unix-seconds> <timed-members>"},
+                 {"ZPEXPIREAT <zset> <field-milliseconds> <timed-members>"},
+                 {"ZPERSIST <zset> MEMBERS #<member>"}},
+                {{"set", {"SPEXPIRETIME"}}, {"zset", {"ZPEXPIRETIME"}}}};
+  for (Reader& reader : family.readers)
+    reader.request.insert(reader.request.end(), names.begin(), names.end());
+  return family;
+}
+
 }  // namespace mayfly::test

@@ -53,5 +53,6 @@ Family hyperloglog_family(Grammar& grammar);
 Family stream_family(Grammar& grammar);
 Family script_family(Grammar& grammar);
 Family geo_family(Grammar& grammar);
+Family member_expiry_family(Grammar& grammar);
 
 }  // namespace mayfly::test

@@ -46,13 +46,16 @@ std::vector<Step> inspect(const std::string& key, std::string_view type,
 
 }  // namespace
 
-Workload::Workload(std::uint64_t seed) : dice_(seed) {
+Workload::Workload(std::uint64_t seed, Dialect dialect) : dice_(seed) {
   Grammar grammar;
   define_vocabulary(grammar);
   define_collections(grammar);
-  for (const auto make_family : {key_family, expiry_family, string_family, hash_family, list_family,
-                                 set_family, sorted_set_family, sort_family, bitmap_family,
-                                 hyperloglog_family, geo_family, stream_family, script_family}) {
+  std::vector families{key_family,    expiry_family,      string_family,     hash_family,
+                       list_family,   set_family,         sorted_set_family, sort_family,
+                       bitmap_family, hyperloglog_family, geo_family,        stream_family,
+                       script_family};
+  if (dialect == Dialect::Mayfly) families.push_back(member_expiry_family);
+  for (const auto make_family : families) {
     const Family family = make_family(grammar);
     readers_.insert(readers_.end(), family.readers.begin(), family.readers.end());
     for (const Rule& rule : family.rules) {

@@ -25,11 +25,14 @@ struct Difference {
   std::string description;
 };
 
+// Whether requests may use the commands that only Mayfly has.
+enum class Dialect { Redis, Mayfly };
+
 // An endless stream of random requests from every family. Most are valid. What they do to the data
 // does not depend on when they run, as long as the clock shows a date in this century.
 class Workload {
  public:
-  explicit Workload(std::uint64_t seed);
+  explicit Workload(std::uint64_t seed, Dialect dialect = Dialect::Redis);
 
   // At least `count` further steps.
   std::vector<Step> next(std::size_t count);

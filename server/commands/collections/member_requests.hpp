@@ -1,5 +1,5 @@
-// The arguments of the commands that name hash fields after `FIELDS count`. Redis reads them in
-// three ways, each with its own errors.
+// The arguments of the commands that name members after `FIELDS count` or `MEMBERS count`. Redis
+// reads them in three ways, each with its own errors.
 #pragma once
 
 #include <optional>
@@ -9,15 +9,15 @@
 namespace mayfly {
 
 // `key FIELDS count field...`, and nothing else.
-Arguments to_fields(Arguments arguments);
+Arguments to_member_names(Arguments arguments, ValueType type);
 
-// The HEXPIRE family, whose condition may stand before or after the fields.
-struct FieldExpiryRequest {
-  FieldExpiryRequest(const Call& call, TimeFormat format);
+// The HEXPIRE family, whose condition may stand before or after the names.
+struct MemberExpiryRequest {
+  MemberExpiryRequest(const Call& call, ValueType type, TimeFormat format);
 
   Deadline deadline;
   ExpireCondition condition;
-  Arguments fields;
+  Arguments names;
 };
 
 // HGETEX and HSETEX, whose options come in any order.

@@ -50,8 +50,7 @@ function(mayfly_export_headers target folder)
   target_include_directories(${target} PUBLIC ${root})
 endfunction()
 
-# Parsing these again for each file would be a third of the build. The lint tree does without, and
-# so finds any file that relies on them.
+# Parsing these again for each file would be a third of the build, and of clang-tidy's time.
 function(mayfly_precompile target)
   target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <functional> <map>
                             <memory> <optional> <span> <string> <unordered_map> <vector>

@@ -108,14 +108,14 @@ provide_service() {
   export "$3=$prefix$2"
 }
 
-# provide_clang_tidy exports MAYFLY_CLANG_TIDY. Unlike Debian's, this version does not spend most of
-# its time in system headers.
-provide_clang_tidy() {
-  [[ -z ${MAYFLY_CLANG_TIDY-} ]] || return 0
+# provide_clang_tools exports MAYFLY_CLANG_TOOLS, the folder of clang-tidy-22 and clang++-22. Unlike
+# Debian's, this clang-tidy does not spend most of its time in system headers.
+provide_clang_tools() {
+  [[ -z ${MAYFLY_CLANG_TOOLS-} ]] || return 0
   local prefix=$cache/clang-tools-22
-  [[ -x $prefix/bin/clang-tidy ]] ||
-    install_from_conda "$prefix" clang-tools 22 "set MAYFLY_CLANG_TIDY to its path" clang-22
-  export MAYFLY_CLANG_TIDY=$prefix/bin/clang-tidy
+  [[ -x $prefix/bin/clang-tidy-22 ]] ||
+    install_from_conda "$prefix" clang-tools 22 "set MAYFLY_CLANG_TOOLS to their folder" clang-22
+  export MAYFLY_CLANG_TOOLS=$prefix/bin
 }
 
 # provide_node_modules installs the locked npm packages of tests/clients. They need Node.js 20,

@@ -118,7 +118,7 @@ TEST_F(MemberExpiry, AndAReplicaThatIsNotMayflyRuleEachOtherOut) {
   TestClient& redis = connect();
   redis.expect("PSYNC ? -1",
                "-ERR only Mayfly can be a replica while members of sets or sorted sets have "
-               "deadlines, as in \"s\"");
+               "deadlines, as in 's'");
   run("SPERSIST s MEMBERS 1 a");
   redis.send("PSYNC ? -1\r\n");
   for (const Request& each :

@@ -16,10 +16,10 @@ class Survey : public EngineTest {
         step_milliseconds));
   }
 
-  static std::vector<int64_t> forecast(TestClient& client, std::string_view field = "keys=") {
-    std::vector<int64_t> figures;
+  static std::vector<double> forecast(TestClient& client, std::string_view field = "keys=") {
+    std::vector<double> figures;
     for (const RespValue& line : client.run("EXPIRY FORECAST").elements) {
-      figures.push_back(std::stoll(line.text.substr(line.text.find(field) + field.size())));
+      figures.push_back(std::stod(line.text.substr(line.text.find(field) + field.size())));
     }
     return figures;
   }
@@ -68,7 +68,7 @@ TEST_F(Survey, TheForecastIsExactForFewKeys) {
 TEST_F(Survey, TheForecastIsCloseForMany) {
   fill(60'000, 2);
   run("SET lasting v");
-  const std::vector<int64_t> keys = forecast(client());
+  const std::vector<double> keys = forecast(client());
   EXPECT_NEAR(keys[0], 500, 120);
   EXPECT_NEAR(keys[1], 29'500, 800);
   EXPECT_NEAR(keys[0] + keys[1] + keys[2], 60'000, 2);

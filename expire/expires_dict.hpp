@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "expire/deadline.hpp"
+#include "expire/prefetch.hpp"
 #include "expire/random.hpp"
 #include "expire/summary_tree.hpp"
 
@@ -58,9 +59,9 @@ class ExpiresDict {
   void remove(Place place) { adjust(place, -1, Deadline::never()); }
   void bring_forward(Place place, Deadline deadline) { adjust(place, 0, deadline); }
 
-  void prefetch(Place place) const {
+  void prefetch_cell(Place place) const {
     if (place.segment < segments_.size() && !segments_[place.segment].empty()) {
-      __builtin_prefetch(&segments_[place.segment][place.bucket]);
+      prefetch(&segments_[place.segment][place.bucket]);
     }
   }
 

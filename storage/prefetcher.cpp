@@ -24,7 +24,7 @@ void Prefetcher::run() {
   for (size_t i = 0; i < open.size(); ++i) {
     open[i] = &lookups_[prefetched_ + i];
     open[i]->probe = open[i]->table->start_probe(open[i]->hash());
-    __builtin_prefetch(open[i]->probe.bucket);
+    prefetch(open[i]->probe.bucket);
   }
 
   for (int round = 0; round < kMaxBuckets && !open.empty(); ++round) {
@@ -35,10 +35,10 @@ void Prefetcher::run() {
         lookup->candidate = &bucket.entry(*matches);
         continue;
       }
-      if (lookup->may_insert) lookup->table->expires().prefetch(lookup->probe.place);
+      if (lookup->may_insert) lookup->table->expires().prefetch_cell(lookup->probe.place);
       if (!bucket.has_overflowed()) continue;
       lookup->probe = lookup->table->next_probe(lookup->probe);
-      __builtin_prefetch(lookup->probe.bucket);
+      prefetch(lookup->probe.bucket);
       open[still_open++] = lookup;
     }
     open = open.first(still_open);
@@ -49,7 +49,7 @@ void Prefetcher::run() {
   for (const Lookup& lookup : lookups) {
     if (lookup.candidate == nullptr) continue;
     touch(lookup.candidate);
-    __builtin_prefetch(reinterpret_cast<const char*>(lookup.candidate) + kCacheLineBytes - 1);
+    prefetch(reinterpret_cast<const char*>(lookup.candidate) + kCacheLineBytes - 1);
   }
   for (const Lookup& lookup : lookups) {
     if (lookup.candidate == nullptr) continue;
@@ -66,7 +66,7 @@ const Table* Prefetcher::follow(size_t index) const {
   if (entry->is_boxed()) return entry->box().member_table();
   const std::string_view packed = entry->value().substr(0, kMaxBytes);
   for (size_t left = packed.size(); left > 32; left -= std::min<size_t>(left, 64)) {
-    __builtin_prefetch(&packed[left - 1]);
+    prefetch(&packed[left - 1]);
   }
   return nullptr;
 }

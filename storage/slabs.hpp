@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "expire/prefetch.hpp"
 #include "protocol/bytes.hpp"
 
 namespace mayfly {
@@ -130,7 +131,7 @@ inline void* Slabs::allocate(size_t size) {
   ASAN_UNPOISON_MEMORY_REGION(slot, slot_bytes);
   if (slab.free_list != 0) {
     slab.free_list = load<uint32_t>(slot);
-    __builtin_prefetch(slab.at(slab.free_list));
+    prefetch(slab.at(slab.free_list));
   } else {
     slab.unused += slab.slot_bytes;
   }

@@ -102,7 +102,7 @@ size_t Table::scan_bucket(uint64_t& from, Visitor visit) const {
   const uint32_t home = segment.home(from);
 
   const Bucket& next = segment.buckets[segment.after(home)];
-  for (const unsigned slot : next.occupied()) __builtin_prefetch(&next.entry(slot));
+  for (const unsigned slot : next.occupied()) prefetch(&next.entry(slot));
 
   size_t visited = 0;
   uint32_t index = home;
@@ -125,7 +125,7 @@ size_t Table::scan_bucket(uint64_t& from, Visitor visit) const {
 inline void Table::prefetch_expiring(Place place) const {
   const Bucket& bucket = bucket_at(place);
   for (const unsigned slot : bucket.occupied()) {
-    if (bucket.has_deadline(slot)) __builtin_prefetch(&bucket.entry(slot));
+    if (bucket.has_deadline(slot)) prefetch(&bucket.entry(slot));
   }
 }
 
@@ -134,7 +134,7 @@ uint64_t Table::scan_due(uint64_t cursor, Deadline bound, Visitor visit) const {
   const uint32_t id = segment_of(cursor << kCursorShift);
   const Segment& segment = segments_[id];
   const std::vector<uint32_t> due = expires_.buckets_before(id, bound);
-  for (const uint32_t index : due) __builtin_prefetch(&segment.buckets[index]);
+  for (const uint32_t index : due) prefetch(&segment.buckets[index]);
   for (size_t i = 0; i < due.size() + kLookAhead; ++i) {
     if (i < due.size()) prefetch_expiring({id, due[i]});
     if (i < kLookAhead) continue;
@@ -178,7 +178,7 @@ void Table::visit_neighbours(uint64_t& hand, size_t count, Visitor visit) const 
     for (const unsigned slot : bucket.occupied()) entries[found++] = &bucket.entry(slot);
   }
   hand = segment.first_hash_of(index);
-  for (const Entry* entry : std::span(entries).first(found)) __builtin_prefetch(entry);
+  for (const Entry* entry : std::span(entries).first(found)) prefetch(entry);
   for (Entry* entry : std::span(entries).first(found)) visit(*entry);
 }
 
@@ -198,7 +198,7 @@ uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
     WallTime now;
     ShouldErase should_erase;
 
-    void prefetch_bucket(Place place) const { __builtin_prefetch(&table.bucket_at(place)); }
+    void prefetch_bucket(Place place) const { prefetch(&table.bucket_at(place)); }
 
     void prefetch_entries(Place place) const { table.prefetch_expiring(place); }
 

@@ -224,8 +224,8 @@ void Table::visit_slots(const Segment& segment, Visit visit) const {
     if (index < segment.bucket_count) {
       const Bucket& ahead = segment.buckets[index];
       for (const unsigned slot : ahead.occupied()) {
-        __builtin_prefetch(&ahead.entry(slot));
-        __builtin_prefetch(reinterpret_cast<const char*>(&ahead.entry(slot)) + 31);
+        prefetch(&ahead.entry(slot));
+        prefetch(reinterpret_cast<const char*>(&ahead.entry(slot)) + 31);
       }
     }
     if (index < kLookAhead) continue;

@@ -26,8 +26,8 @@ size_t count_in_leaf(std::span<Entry* const> entries, const Cut& cut) {
   for (const size_t stride : {8, 1}) {
     const size_t end = std::min(entries.size(), count + 8 * stride);
     for (size_t i = count + stride; i <= end; i += stride) {
-      __builtin_prefetch(entries[i - 1]);
-      __builtin_prefetch(reinterpret_cast<const char*>(entries[i - 1]) + 27);
+      prefetch(entries[i - 1]);
+      prefetch(reinterpret_cast<const char*>(entries[i - 1]) + 27);
     }
     while (count + stride <= end && is_before(entries[count + stride - 1])) count += stride;
   }
@@ -119,7 +119,7 @@ size_t RankedTree::erase_run(Node& node, unsigned height, size_t rank, size_t co
                              Visitor visit) {
   if (height == 0) {
     count = std::min<size_t>(count, node.width - rank);
-    for (Entry* entry : node.entries().subspan(rank, count)) __builtin_prefetch(entry);
+    for (Entry* entry : node.entries().subspan(rank, count)) prefetch(entry);
     for (Entry* entry : node.entries().subspan(rank, count)) visit(*entry);
     splice(node, 0, rank, count, 0);
   } else {
@@ -144,7 +144,7 @@ void RankedTree::walk(size_t first, size_t count, bool reverse, Visitor visit) c
     }
     const size_t size = std::min<size_t>(count, reverse ? rank + 1 : node->width - rank);
     const auto run = node->entries().subspan(reverse ? rank + 1 - size : rank, size);
-    for (Entry* entry : run) __builtin_prefetch(entry);
+    for (Entry* entry : run) prefetch(entry);
     for (size_t i = 0; i < size; ++i) visit(*run[reverse ? size - 1 - i : i]);
     if (!reverse) first += size;
     count -= size;
@@ -226,7 +226,7 @@ size_t RankedTree::compact_leaf(Node& node, unsigned height, size_t rank, Reloca
   node.block = static_cast<char*>(slabs_.relocate(node.block, block_bytes(node.width, height)));
   size_t distance = node.width - rank;
   if (height == 0) {
-    for (Entry* entry : node.entries()) __builtin_prefetch(entry);
+    for (Entry* entry : node.entries()) prefetch(entry);
     for (Entry*& entry : node.entries()) entry = &relocate(*entry);
   } else {
     Node& child = node.children()[node.child_holding(rank)];

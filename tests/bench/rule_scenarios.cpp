@@ -18,7 +18,7 @@ constexpr const char* kSetEx = "SET {key} {value} EX 3600";
 constexpr const char* kTenRules =
     "session:* default-ttl 1d sliding; lock:* max-ttl 30s; cache:* default-ttl 1h jitter 10%;"
     "order:* stream orders; *:draft default-ttl 1d; rate:* max-ttl 1m; key:admin:* exempt;"
-    "token:?? max-ttl 5m; cart:* default-ttl 7d sliding; key:* default-ttl 2h max-ttl 1d";
+    "token:?? max-ttl 5m; cart:* default-ttl 7d sliding; key:* default-ttl 1h max-ttl 1d";
 
 // One server takes turns with and without them, so that both have the same memory.
 std::vector<Sample> cost_of_rules(const ServerProcess& server) {

@@ -81,6 +81,16 @@ void check_together(const ExpireRule& rule, const std::set<std::string>& given) 
   }
 }
 
+void check_beside(const ExpireRule& rule, const ExpireRule& earlier) {
+  if (rule.pattern == earlier.pattern) {
+    throw ConfigError("the pattern has a rule already, and only one applies: join the two");
+  }
+  if (rule.stream == earlier.stream && rule.max_length != earlier.max_length) {
+    throw ConfigError("it needs the same maxlen as the rule for " + shown(earlier.pattern) +
+                      ", whose stream it shares");
+  }
+}
+
 ExpireRule parse_rule(std::span<const std::string> words) {
   ExpireRule rule{words.front()};
   std::set<std::string> given;
@@ -137,10 +147,9 @@ std::vector<ExpireRule> parse_expire_rules(std::string_view text) {
     if (rules.size() == kMaxRules)
       throw ConfigError(fmt::format("there may be {} rules at most", kMaxRules));
     try {
-      if (std::ranges::count(rules, words.front(), &ExpireRule::pattern) > 0) {
-        throw ConfigError("the pattern has a rule already, and only one applies: join the two");
-      }
-      rules.push_back(parse_rule(words));
+      const ExpireRule rule = parse_rule(words);
+      for (const ExpireRule& earlier : rules) check_beside(rule, earlier);
+      rules.push_back(rule);
     } catch (const ConfigError& error) {
       throw ConfigError(fmt::format("the rule for {}: {}", shown(words.front()), error.what()));
     }

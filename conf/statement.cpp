@@ -90,14 +90,10 @@ std::vector<Clause> split_clauses(std::string_view text) {
       const bool ends_clause = text.front() == ';' || text.front() == '\n';
       if (ends_clause && !clauses.back().empty()) clauses.emplace_back();
       text.remove_prefix(1);
-    } else if (text.front() == '"' || text.front() == '\'') {
-      std::optional<std::string> word = take_word(text);
-      if (!word) throw ConfigError("a quote is left open, or has no space after it");
+    } else if (std::optional<std::string> word = take_word(text, ';')) {
       clauses.back().push_back(std::move(*word));
     } else {
-      const auto ends_word = [](char byte) { return byte == ';' || is_space(byte); };
-      clauses.back().emplace_back(
-          take_prefix(text, std::ranges::find_if(text, ends_word) - text.begin()));
+      throw ConfigError("a quote is left open, or has no space after it");
     }
   }
   if (clauses.back().empty()) clauses.pop_back();

@@ -35,7 +35,7 @@ char take_escape(std::string_view& text) {
 bool take_quoted(std::string_view& text, char mark, std::string& word) {
   while (!text.empty()) {
     const char byte = take_byte(text);
-    if (byte == mark) return text.empty() || is_space(text.front());
+    if (byte == mark) return true;
     if (byte == '\\' && mark == '"' && !text.empty()) {
       word += take_escape(text);
     } else if (byte == '\\' && text.starts_with('\'')) {
@@ -49,13 +49,16 @@ bool take_quoted(std::string_view& text, char mark, std::string& word) {
 
 }  // namespace
 
-std::optional<std::string> take_word(std::string_view& line) {
+std::optional<std::string> take_word(std::string_view& line, char terminator) {
   constexpr std::string_view kSeparators = " \n\r\t";
   std::string word;
-  while (!line.empty() && kSeparators.find(line.front()) == std::string_view::npos) {
+  while (!line.empty() && line.front() != terminator &&
+         kSeparators.find(line.front()) == std::string_view::npos) {
     const char byte = take_byte(line);
     if (byte == '"' || byte == '\'') {
       if (!take_quoted(line, byte, word)) return std::nullopt;
+      if (!line.empty() && line.front() != terminator && !is_space(line.front()))
+        return std::nullopt;
       break;
     }
     word += byte;

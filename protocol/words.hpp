@@ -11,7 +11,8 @@ namespace mayfly {
 // Takes the first word off `line`, which must not start with a space. Within "double quotes",
 // \n \r \t \b \a and \xHH are escapes and a backslash protects any other byte; within 'single
 // quotes' only \' is one. Empty if a quote stays open or is not followed by a space.
-std::optional<std::string> take_word(std::string_view& line);
+// `terminator` ends a word as a space does.
+std::optional<std::string> take_word(std::string_view& line, char terminator = ' ');
 
 // Every word of a line, by the rules of take_word().
 std::optional<std::vector<std::string>> split_words(std::string_view line);

@@ -27,7 +27,7 @@ void Pause::impose(Scope scope) {
 
 void Pause::settle() {
   const Scope before = std::exchange(scope_, std::max(requested_, imposed_));
-  gate_.set_hiding(Gate::Hider::Pause, is_on());
+  if (!is_in_transaction_) gate_.set_hiding(Gate::Hider::Pause, is_on());
   if (scope_ >= before) return;
   for (Client* client : std::exchange(held_, {})) {
     client->blocked = false;

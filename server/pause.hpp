@@ -24,6 +24,13 @@ class Pause {
   // Apart from that, and until it is called again with Nothing.
   void impose(Scope scope);
 
+  // A transaction that starts a pause goes on writing, so dead keys are hidden only from its end.
+  void enter_transaction() { is_in_transaction_ = true; }
+  void leave_transaction() {
+    is_in_transaction_ = false;
+    gate_.set_hiding(Gate::Hider::Pause, is_on());
+  }
+
   bool is_on() const { return scope_ != Scope::Nothing; }
   std::optional<SteadyTime> ends_at() const {
     return requested_ != Scope::Nothing ? std::optional(until_) : std::nullopt;
@@ -40,6 +47,7 @@ class Pause {
   Scope requested_ = Scope::Nothing;
   Scope imposed_ = Scope::Nothing;
   Scope scope_ = Scope::Nothing;  // The wider of those.
+  bool is_in_transaction_ = false;
   SteadyTime until_;
   std::vector<Client*> held_;
 };

@@ -20,8 +20,8 @@ std::chrono::milliseconds reading_of(Deadline deadline, TimeFormat format, WallT
 void require_mayfly_replicas(const Call& call) {
   if (call.has_foreign_replica() && call.client.role == Client::Role::Normal) {
     fail(
-        "ERR members of sets and sorted sets cannot have deadlines while a replica that is not "
-        "Mayfly is attached");
+        "ERR deadlines for members of sets and sorted sets are not available while a replica that "
+        "is not Mayfly is attached");
   }
 }
 

@@ -45,12 +45,14 @@ Dispatcher::Atomic::Atomic(Dispatcher& dispatcher)
     : parts_(dispatcher.parts_), is_outermost_(!parts_.timekeeper.is_held()) {
   if (!is_outermost_) return;
   parts_.timekeeper.set_held(true);
+  parts_.pause.enter_transaction();
   parts_.effects.begin_transaction();
 }
 
 Dispatcher::Atomic::~Atomic() {
   if (!is_outermost_) return;
   parts_.effects.end_transaction();
+  parts_.pause.leave_transaction();
   parts_.timekeeper.set_held(false);
 }
 

@@ -8,6 +8,7 @@
 #include "protocol/words.hpp"
 #include "server/commands/streams/streams.hpp"
 #include "server/rules/value_text.hpp"
+#include "storage/types/members.hpp"
 
 namespace mayfly {
 namespace {
@@ -31,25 +32,28 @@ StreamId read_by_all(const Stream& stream) {
 size_t ExpiryStreams::on_expiry(size_t database, Key& key) {
   const ExpireRule* const rule = parts_.rules.match(key.name());
   if (rule == nullptr || !rule->stream) return 0;
+  if (!key.has_timed_members()) return take_note(database, key, *rule);
+
+  // What counts is the key's last moment. It had the members that have died since, or had gone
+  // already.
+  const WallTime now = gate_.now();
+  gate_.set_time(key.deadline().time());
+  const size_t noted_bytes =
+      Members(key, key.type()).size() > 0 ? take_note(database, key, *rule) : 0;
+  gate_.set_time(now);
+  return noted_bytes;
+}
+
+size_t ExpiryStreams::take_note(size_t database, Key& key, const ExpireRule& rule) {
   parts_.follow_up.request_atomically();
   const size_t start = bytes_.size();
   bytes_ += key.name();
-  Note& note =
-      notes_.emplace_back(Note{database, rule, key.type(), key.deadline(), key.name().size()});
-  if (!rule->with_value) return note.name_size;
-  if (!note_value(key)) return kMaxValueBytes;
-  note.value_size = bytes_.size() - start - note.name_size;
+  notes_.push_back({database, &rule, key.type(), key.deadline(), key.name().size()});
+  if (rule.with_value) {
+    if (!append_value_text(bytes_, key, kMaxValueBytes)) return kMaxValueBytes;
+    notes_.back().value_size = bytes_.size() - start - key.name().size();
+  }
   return bytes_.size() - start;
-}
-
-// The value is that of the key's last moment, with the members that have died since.
-bool ExpiryStreams::note_value(Key& key) {
-  if (!key.has_timed_members()) return append_value_text(bytes_, key, kMaxValueBytes);
-  const WallTime now = gate_.now();
-  gate_.set_time(key.deadline().time());
-  const bool fits = append_value_text(bytes_, key, kMaxValueBytes);
-  gate_.set_time(now);
-  return fits;
 }
 
 void ExpiryStreams::on_eviction(const Key& key) {

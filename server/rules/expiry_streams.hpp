@@ -39,7 +39,7 @@ class ExpiryStreams final : public ExpiryPolicy {
   size_t spared_count() const override { return parts_.rules.stream_count(); }
   void on_eviction(const Key& key) override;
 
-  bool note_value(Key& key);
+  size_t take_note(size_t database, Key& key, const ExpireRule& rule);
   void deliver(std::span<const Note> notes, std::string_view& bytes);
   bool append(Stream& stream, const Note& note, std::string_view name, std::string_view value);
   void trim(Key& key, size_t database, uint64_t max_length, size_t appended);

@@ -98,13 +98,25 @@ inline bool SortedSet::holds_dead_members() const {
   return key_.has_timed_members() && Members(key_, ValueType::SortedSet).holds_dead_members();
 }
 
+// Finding one member's rank costs as much as walking past a few dozen.
 const std::vector<size_t>& SortedSet::dead_ranks() const {
+  constexpr size_t kCostOfRank = 32;
   if (dead_ranks_) return *dead_ranks_;
+  const RankedTree& order = large().order;
+  std::vector<const Entry*> dead;
+  large().table.for_each_dead(key_.gate().now(),
+                              [&](const Entry& entry) { dead.push_back(&entry); });
   std::vector<size_t>& ranks = dead_ranks_.emplace();
-  large().table.for_each_dead(key_.gate().now(), [&](const Entry& entry) {
-    ranks.push_back(large().order.rank_of(entry));
-  });
-  std::ranges::sort(ranks);
+  if (dead.size() * kCostOfRank < order.size()) {
+    for (const Entry* entry : dead) ranks.push_back(order.rank_of(*entry));
+    std::ranges::sort(ranks);
+  } else {
+    size_t rank = 0;
+    order.walk(0, order.size(), false, [&](const Entry& entry) {
+      if (is_dead(entry)) ranks.push_back(rank);
+      ++rank;
+    });
+  }
   return ranks;
 }
 

@@ -41,37 +41,71 @@ TEST_F(EffectsStream, AnExpiryIsADeletionBeforeTheCommandThatFoundIt) {
   EXPECT_EQ(effects_of("INCR k"), "DEL k;INCR k;");
 }
 
-TEST_F(EffectsStream, ReplayingItRebuildsTheData) {
-  TestEngine follower;
-  Replayer replayer(follower.engine().dispatcher, {});
-  TestClient& inspector = connect();
-  follower.engine().keyspace.gate().set_hiding(Gate::Hider::Primary, true);
-  Workload workload(7, Dialect::Mayfly);
-  Dice dice(7);
-  std::set<std::string_view> effective;
-
-  for (int round = 0; round < 300; ++round) {
-    for (const Step& step : workload.next(200)) {
-      const uint64_t changes = engine().keyspace.gate().change_count();
-      client().send(encode_request(step.request));
-      if (client().state().blocked) advance(1s);
-      ASSERT_EQ(client().receive().size(), 1) << render(step.request);
-      if (engine().keyspace.gate().change_count() == changes) continue;
-      effective.insert(client().state().last_command->name);
-      // Lifetimes reach to 30 years, so this kills a few keys at a time.
-      if (dice.one_in(40)) advance(std::chrono::hours(dice.below(24 * 200)));
-      if (dice.one_in(100)) tick();
-    }
-
-    follower.advance(clock.elapsed() - follower.clock.elapsed());
-    const std::string effects = take_effects();
-    ASSERT_EQ(replayer.apply(effects), effects.size());
-
-    const auto difference = workload.compare_data(
-        [&](const Request& request) { return follower.run_request(request); },
-        [&](const Request& request) { return inspector.run_request(request); }, 0ms);
-    ASSERT_FALSE(difference) << "round " << round << ": " << difference->description;
+class Replayed : public EffectsStream {
+ protected:
+  Replayed() {
+    follower_.engine().keyspace.gate().set_hiding(Gate::Hider::Primary, true);
+    inspector_.run("CLIENT NO-TOUCH ON");
   }
+
+  void run_random_commands(int rounds, const std::function<void(const Request&)>& after_each) {
+    for (int round = 0; round < rounds; ++round) {
+      for (const Step& step : workload_.next(200)) {
+        client().send(encode_request(step.request));
+        if (client().state().blocked) advance(1s);
+        ASSERT_EQ(client().receive().size(), 1) << render(step.request);
+        after_each(step.request);
+      }
+
+      follower_.advance(clock.elapsed() - follower_.clock.elapsed());
+      const std::string effects = take_effects();
+      ASSERT_EQ(replayer_.apply(effects), effects.size());
+
+      const auto difference = workload_.compare_data(
+          [&](const Request& request) { return follower_.run_request(request); },
+          [&](const Request& request) { return inspector_.run_request(request); }, 0ms);
+      ASSERT_FALSE(difference) << "round " << round << ": " << difference->description;
+    }
+  }
+
+  Dice dice{7};
+
+ private:
+  TestEngine follower_;
+  Replayer replayer_{follower_.engine().dispatcher, {}};
+  TestClient& inspector_ = connect();
+  Workload workload_{7, Dialect::Mayfly};
+};
+
+TEST_F(Replayed, EffectsNeedNoRulesAndEveryCommandKeepsToAMaximum) {
+  run("CONFIG SET expire-rule \"*1 default-ttl 1h sliding jitter 50% max-ttl 2h;"
+      " * max-ttl 2h stream 3 maxlen 5 with-value\"");
+  run_random_commands(100, [&](const Request& request) {
+    const Deadline latest = Deadline::at(clock.wall() + 2h);
+    for (const Database& database : engine().keyspace.databases()) {
+      database.table().for_each([&](const Entry& entry) {
+        EXPECT_TRUE(entry.deadline() <= latest || entry.key() == "3") << render(request);
+      });
+    }
+    advance(20s);
+    if (dice.one_in(200)) tick();
+  });
+  EXPECT_GT(statistic("expire_rule_renewals"), 10);
+  EXPECT_GT(statistic("expiry_stream_entries"), 10);
+}
+
+TEST_F(Replayed, EffectsRebuildTheData) {
+  std::set<std::string_view> effective;
+  uint64_t changes = 0;
+  run_random_commands(300, [&](const Request& /*request*/) {
+    if (std::exchange(changes, engine().keyspace.gate().change_count()) ==
+        engine().keyspace.gate().change_count())
+      return;
+    effective.insert(client().state().last_command->name);
+    // Lifetimes reach to 30 years, so this kills a few keys at a time.
+    if (dice.one_in(40)) advance(std::chrono::hours(dice.below(24 * 200)));
+    if (dice.one_in(100)) tick();
+  });
 
   EXPECT_GT(statistic("expired_keys"), 10);
   for (const Command& command : engine().commands.all()) {

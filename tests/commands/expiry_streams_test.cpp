@@ -56,6 +56,21 @@ TEST_F(ExpiryStream, HasCollectionsAsJson) {
   EXPECT_EQ(value_after("HSETEX job PX 5 FIELDS 1 outlives key"), R"({"outlives":"key"})");
 }
 
+TEST_F(ExpiryStream, HasNothingOfAKeyWhoseLastMemberDiedFirst) {
+  for (const char* each : {"SADD job a", "SPEXPIRE job 1 MEMBERS 1 a", "PEXPIRE job 2"}) run(each);
+  clock.advance(1s);
+  expect("EXISTS job done", ":0");
+  expect("DBSIZE", ":0");
+}
+
+TEST_F(ExpiryStream, HearsOfADeadKeyInATransactionThatStartsAPause) {
+  run("SET job old PX 1");
+  clock.advance(2ms);
+  for (const char* each : {"MULTI", "CLIENT PAUSE 100 WRITE", "SET job new", "EXEC"}) run(each);
+  EXPECT_THAT(recorded(*this, "value"), ElementsAre("old"));
+  EXPECT_EQ(engine().keyspace.gate().mode(), ExpiryMode::Hide);
+}
+
 TEST_F(ExpiryStream, SaysWhenAValueIsLeftOut) {
   EXPECT_EQ(value_after("SETRANGE job 262143 x").size(), 262'144);
   for (const char* write :

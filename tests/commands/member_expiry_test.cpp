@@ -58,7 +58,8 @@ TEST_P(DeadMembers, AreInNoCountRankOrCombination) {
       each->run_request({"SADD", "s", name});
     }
     if (dice.one_in(5)) continue;
-    const std::string life = std::to_string(by_life.emplace(1 + dice.below(3), name)->first);
+    const std::string life =
+        std::to_string(by_life.emplace(dice.one_in(60) ? 1 : 2 + dice.below(2), name)->first);
     actual.run_request({"ZPEXPIRE", "z", life, "MEMBERS", "1", name});
     actual.run_request({"SPEXPIRE", "s", life, "MEMBERS", "1", name});
   }

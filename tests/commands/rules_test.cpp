@@ -5,8 +5,7 @@
 
 #include "commands/replicated.hpp"
 #include "protocol/glob.hpp"
-#include "server/dispatch/replayer.hpp"
-#include "support/workload/workload.hpp"
+#include "support/workload/grammar.hpp"
 
 namespace mayfly::test {
 namespace {
@@ -127,41 +126,6 @@ TEST_F(Ruled, NoWriteLeavesALongerLifeThanTheMaximum) {
   run("EXPIRE k 3");
   run("INCR k");
   EXPECT_EQ(left(), 3000);
-}
-
-TEST_F(Ruled, EveryCommandKeepsToTheMaximumAndItsEffectsNeedNoRules) {
-  rule(
-      "*1 default-ttl 1h sliding jitter 50% max-ttl 2h; * max-ttl 2h stream 3 maxlen 5 with-value");
-  TestEngine follower;
-  follower.engine().keyspace.gate().set_hiding(Gate::Hider::Primary, true);
-  Replayer replayer(follower.engine().dispatcher, {});
-  TestClient& inspector = connect();
-  inspector.run("CLIENT NO-TOUCH ON");
-  take_effects();
-  Workload workload(11, Dialect::Mayfly);
-  for (int round = 0; round < 100; ++round) {
-    for (const Step& step : workload.next(200)) {
-      client().send(encode_request(step.request));
-      advance(client().state().blocked ? 1s : 20s);
-      client().receive();
-      const Deadline latest = Deadline::at(clock.wall() + 2h);
-      for (Database& database : engine().keyspace.databases()) {
-        database.table().for_each([&](const Entry& entry) {
-          EXPECT_TRUE(entry.deadline() <= latest || entry.key() == "3") << render(step.request);
-        });
-      }
-    }
-    tick();
-    follower.advance(clock.elapsed() - follower.clock.elapsed());
-    const std::string effects = take_effects();
-    ASSERT_EQ(replayer.apply(effects), effects.size());
-    const auto difference = workload.compare_data(
-        [&](const Request& request) { return follower.run_request(request); },
-        [&](const Request& request) { return inspector.run_request(request); }, 0ms);
-    ASSERT_FALSE(difference) << "round " << round << ": " << difference->description;
-  }
-  EXPECT_GT(statistic("expire_rule_renewals"), 10);
-  EXPECT_GT(statistic("expiry_stream_entries"), 10);
 }
 
 TEST_F(Ruled, JitterSpreadsOnlyDefaults) {

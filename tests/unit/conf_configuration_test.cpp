@@ -358,7 +358,8 @@ TEST_F(Conf, ABadExpireRuleSaysWhatIsWrong) {
       {"a stream s stream t", "twice"},
       {"a exempt max-ttl 1s", "alone"},
       {"a ttl 1s", "\"ttl\" is none of"},
-      {"a exempt; a stream s", "has a rule already"},
+      {"a stream 's t'; a stream s", "has a rule already"},
+      {"a stream s; b stream s maxlen 9", "same maxlen"},
       {"\"a exempt", "quote"}};
   for (const auto& [rules, cause] : cases) {
     const std::string error = error_of([&, text = rules] { set({"expire-rule", text}); });

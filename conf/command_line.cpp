@@ -56,7 +56,7 @@ SortedArguments sort_arguments(const std::vector<std::string>& arguments) {
     // A first value may look like anything, but --save can do without one.
     const bool must_be_value = open != nullptr && open->words.empty() &&
                                !(is_option && equals_ignoring_case(open->name, "save"));
-    const bool is_own_flag = std::ranges::count(kOwnFlags, argument) > 0;
+    const bool is_own_flag = std::ranges::contains(kOwnFlags, argument);
     const bool is_final_dash = argument == "-" && &argument == &arguments.back();
     if (must_be_value || (open != nullptr && !is_option && !is_own_flag && !is_final_dash)) {
       open->words.push_back(argument);
@@ -119,7 +119,7 @@ void load_sources(Configuration& configuration, const Invocation& invocation,
   if (auto password = password_from_environment(invocation)) {
     statements.push_back(std::move(*password));
   }
-  statements.insert(statements.end(), arguments.directives.begin(), arguments.directives.end());
+  statements.append_range(arguments.directives);
   if (file) {
     configuration.load_file(*file, statements);
   } else {

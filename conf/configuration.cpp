@@ -42,7 +42,7 @@ std::vector<Change> permitted_changes(std::span<const std::string_view> argument
     if (directive->is(Directive::Protected) && !may_set_protected) {
       throw set_failure(name, "can't set protected config");
     }
-    if (std::ranges::count(changes, lowercase(name), &Change::name) > 0) {
+    if (std::ranges::contains(changes, lowercase(name), &Change::name)) {
       throw set_failure(name, "duplicate parameter");
     }
     changes.push_back({directive, lowercase(name), arguments[1]});
@@ -80,7 +80,7 @@ void Configuration::assign(const Directive& directive, std::span<const std::stri
                            const Provenance& origin) {
   const Syntax& syntax = directive.syntax;
   const std::string text = join(words);
-  if (!directive.is(Directive::Sensitive) && text.find('\0') != std::string::npos) {
+  if (!directive.is(Directive::Sensitive) && text.contains('\0')) {
     throw ConfigError("argument must not hold a NUL byte");
   }
   const std::vector<std::string_view> items = split_at_spaces(text);

@@ -113,7 +113,7 @@ void Configuration::run(std::span<const Statement> statements,
 void Configuration::run_statement(const Directive& directive, const Statement& statement) {
   require_word_count(directive, statement);
   const std::string earlier = value_of(directive);
-  std::vector<std::string_view> words(statement.words.begin(), statement.words.end());
+  std::vector<std::string_view> words(std::from_range, statement.words);
   if (directive.syntax.shape == WordShape::GrowingList && !join(words).empty() &&
       assignment_of(directive) != nullptr) {
     words.insert(words.begin(), earlier);

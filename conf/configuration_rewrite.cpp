@@ -70,8 +70,8 @@ std::vector<std::string> lines_for(const Directive& directive, std::string_view 
   if (shape == WordShape::Clauses) {
     lines.push_back(format_statement(directive.name(), {}));
     for (const Clause& clause : split_clauses(value)) {
-      lines.push_back(format_statement(
-          directive.name(), std::vector<std::string_view>(clause.begin(), clause.end())));
+      lines.push_back(format_statement(directive.name(),
+                                       std::vector<std::string_view>(std::from_range, clause)));
     }
     return lines;
   }

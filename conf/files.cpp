@@ -64,7 +64,7 @@ class OpenFile {
 std::string escape_wildcards(std::string_view path) {
   std::string escaped;
   for (const char byte : path) {
-    if (byte == '\\' || kWildcards.find(byte) != std::string_view::npos) escaped += '\\';
+    if (byte == '\\' || kWildcards.contains(byte)) escaped += '\\';
     escaped += byte;
   }
   return escaped;
@@ -117,7 +117,7 @@ void replace_config_file(const std::string& path, std::string_view text) {
   std::error_code error;
   const fs::path target = fs::weakly_canonical(path, error);
   if (error) fail(path, error.value());
-  struct stat old_file {};
+  struct stat old_file{};
   const bool existed = ::stat(target.c_str(), &old_file) == 0;
 
   std::string draft_path = target.string() + ".XXXXXX";

@@ -48,7 +48,7 @@ std::string Provenance::text() const {
 }
 
 std::optional<Statement> parse_statement(std::string_view line, const Provenance& origin) {
-  if (line.find('\0') != std::string_view::npos) {
+  if (line.contains('\0')) {
     throw ConfigError(origin.text() +
                       ": holds a NUL byte; if the file is UTF-16, save it as UTF-8");
   }

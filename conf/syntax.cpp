@@ -27,15 +27,11 @@ constexpr std::string_view kEventLetters = "g$lshzxetdnocaKEmSTIV";
 
 struct ClientClass {
   std::string_view name;
-  OutputBufferLimit OutputBufferLimits::*limit;
+  OutputBufferLimit OutputBufferLimits::* limit;
 };
 constexpr std::array<ClientClass, 3> kClientClasses{{{"normal", &OutputBufferLimits::normal},
                                                      {"slave", &OutputBufferLimits::replica},
                                                      {"pubsub", &OutputBufferLimits::pubsub}}};
-
-bool contains(std::string_view letters, char letter) {
-  return letters.find(letter) != std::string_view::npos;
-}
 
 // All of `text` as a number, in the notation that `format` gives std::from_chars.
 template <typename Number>
@@ -263,7 +259,7 @@ std::string read_directory(const ValueInput& input) {
 
 std::string read_file_name(const ValueInput& input) {
   const std::string_view name = input.words[0];
-  if (name.empty() || name == "." || name == ".." || contains(name, '/')) {
+  if (name.empty() || name == "." || name == ".." || name.contains('/')) {
     throw ConfigError("argument must be a plain name, not empty and not a path");
   }
   return std::string(name);
@@ -301,16 +297,16 @@ std::string read_expire_rules(const ValueInput& input) {
 
 std::string read_event_classes(const ValueInput& input) {
   const std::string_view given = input.words[0];
-  const auto known = [](char letter) { return letter == 'A' || contains(kEventLetters, letter); };
+  const auto known = [](char letter) { return letter == 'A' || kEventLetters.contains(letter); };
   if (!std::ranges::all_of(given, known)) {
     throw ConfigError("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.");
   }
-  const auto is_given = [&](char letter) { return contains(given, letter); };
+  const auto is_given = [&](char letter) { return given.contains(letter); };
   const bool all = is_given('A') || std::ranges::all_of(kOrdinaryEvents, is_given);
   std::string classes = all ? "A" : "";
   for (const char letter : kEventLetters) {
     // Unlike Redis, this keeps the classes that "A" does not cover, so that REWRITE loses none.
-    if (is_given(letter) && !(all && contains(kOrdinaryEvents, letter))) classes += letter;
+    if (is_given(letter) && !(all && kOrdinaryEvents.contains(letter))) classes += letter;
   }
   if (!classes.empty() && !sends_events(classes)) {
     input.warning = "no event will be sent: that takes K or E, and a class of events";
@@ -399,7 +395,7 @@ std::string to_text(const std::string& field, const Syntax& /*syntax*/) {
 }
 
 std::string to_text(const std::vector<std::string>& field, const Syntax& /*syntax*/) {
-  return join(std::vector<std::string_view>(field.begin(), field.end()));
+  return join(std::vector<std::string_view>(std::from_range, field));
 }
 
 std::string to_text(const std::vector<double>& field, const Syntax& /*syntax*/) {

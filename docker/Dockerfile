@@ -1,11 +1,13 @@
 # From the top of the repository: docker build -t mayfly -f docker/Dockerfile .
 FROM debian:bookworm-slim AS build
 WORKDIR /src
+# GCC and CMake come from conda-forge, since Debian's are too old.
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 COPY scripts/toolchain.sh scripts/
-RUN bash -ec 'source scripts/toolchain.sh; install_packages server'
+RUN bash -ec 'source scripts/toolchain.sh; install_packages server conda; provide_build_tools'
 COPY . .
-RUN bash -ec 'source scripts/toolchain.sh; build release mayfly-server' \
- && strip build/mayfly-server
+RUN bash -ec 'source scripts/toolchain.sh; LDFLAGS=-s build release mayfly-server; \
+      install -D -m 644 -t /runtime "$(gcc_file libstdc++.so.6)" "$(gcc_file libgcc_s.so.1)"'
 
 FROM debian:bookworm-slim
 # 999 is also the user of the official Redis image, so its volumes stay writable.
@@ -18,10 +20,11 @@ RUN apt-get update \
  && useradd --system --uid 999 --gid mayfly --home-dir /data mayfly \
  && install -d -o mayfly -g mayfly /data
 COPY --from=build /src/build/mayfly-server /usr/local/bin/
+COPY --from=build /runtime /usr/local/lib/
 COPY docker/entrypoint.sh /usr/local/bin/mayfly-entrypoint
 COPY docker/healthcheck.sh /usr/local/bin/mayfly-healthcheck
 # Running the server here fails the build if a library is missing above.
-RUN ln -s mayfly-server /usr/local/bin/redis-server && mayfly-server --version
+RUN ldconfig && ln -s mayfly-server /usr/local/bin/redis-server && mayfly-server --version
 
 USER 999:999
 VOLUME /data

@@ -55,8 +55,7 @@ bool is_http(std::string_view line) {
       "GET", "HEAD", "PUT", "DELETE", "OPTIONS", "PATCH", "TRACE", "CONNECT", "PRI"};
   const std::string_view first = line.substr(0, line.find_first_of(" \r"));
   if (equals_ignoring_case(first, "post") || equals_ignoring_case(first, "host:")) return true;
-  return std::find(kMethods.begin(), kMethods.end(), first) != kMethods.end() &&
-         line.find(" HTTP/") != std::string_view::npos;
+  return std::ranges::contains(kMethods, first) && line.contains(" HTTP/");
 }
 
 }  // namespace

@@ -52,8 +52,7 @@ bool take_quoted(std::string_view& text, char mark, std::string& word) {
 std::optional<std::string> take_word(std::string_view& line, char terminator) {
   constexpr std::string_view kSeparators = " \n\r\t";
   std::string word;
-  while (!line.empty() && line.front() != terminator &&
-         kSeparators.find(line.front()) == std::string_view::npos) {
+  while (!line.empty() && line.front() != terminator && !kSeparators.contains(line.front())) {
     const char byte = take_byte(line);
     if (byte == '"' || byte == '\'') {
       if (!take_quoted(line, byte, word)) return std::nullopt;

@@ -7,12 +7,13 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/mayfly
 
 # Debian 12 names, by what they are needed for.
 declare -A package_groups=(
-  [server]="g++ cmake make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
+  [server]="libc6-dev make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
             libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev
             liblzf-dev libisal-dev"
+  [conda]="ca-certificates"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
   [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq libyaml-0-2"
-  [lint]="clang-format-16 shellcheck flake8 rubocop"
+  [lint]="clang-22 clang-format-22 clang-tidy-22 shellcheck flake8 rubocop"
 )
 declare -A peer_versions=([redis]=8.8 [valkey]=9.1 [old_redis]=6.2)
 
@@ -56,8 +57,38 @@ install_packages() {
   } </dev/null >/dev/null
 }
 
+# is_at_least VERSION COMMAND... succeeds if the command runs and prints that version or a later one.
+is_at_least() {
+  local found
+  found=$("${@:2}" 2>/dev/null) && [[ $found =~ [0-9]+(\.[0-9]+)* ]] &&
+    printf '%s\n' "$1" "${BASH_REMATCH[0]}" | sort --version-sort --check=quiet
+}
+
+# provide_build_tools sees to GCC 16 and CMake 4.4, which are newer than Debian's. Where the system
+# lacks one, it uses conda-forge's. A CXX that is already set stands.
+provide_build_tools() {
+  local prefix=$cache/gcc-16
+  if [[ -z ${CXX-} ]] && ! is_at_least 16 c++ -dumpversion; then
+    [[ -x $prefix/bin/g++ ]] || install_from_conda "$prefix" gxx 16 "set CXX to your own g++ 16"
+    # Without this option it sees none of the system's libraries.
+    export CXX="$prefix/bin/g++ --sysroot=/"
+  fi
+  prefix=$cache/cmake-4.4
+  if ! is_at_least 4.4 cmake --version; then
+    [[ -x $prefix/bin/cmake ]] || install_from_conda "$prefix" cmake 4.4 "put your own on the PATH"
+    PATH=$prefix/bin:$PATH
+  fi
+}
+
+# gcc_file NAME prints the path of a file that comes with the compiler.
+gcc_file() {
+  provide_build_tools
+  ${CXX:-c++} -print-file-name="$1"
+}
+
 # configure PRESET configures a tree of CMakePresets.json, and sets `tree` to its directory.
 configure() {
+  provide_build_tools
   tree=$root/build-$1
   if [[ $1 == release ]]; then tree=$root/build; fi
   cmake -S "$root" --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" \
@@ -108,25 +139,12 @@ provide_service() {
   export "$3=$prefix$2"
 }
 
-# provide_clang_tools exports MAYFLY_CLANG_TOOLS, the folder of clang-tidy-22 and clang++-22. Unlike
-# Debian's, this clang-tidy does not spend most of its time in system headers.
-provide_clang_tools() {
-  [[ -z ${MAYFLY_CLANG_TOOLS-} ]] || return 0
-  local prefix=$cache/clang-tools-22
-  [[ -x $prefix/bin/clang-tidy-22 ]] ||
-    install_from_conda "$prefix" clang-tools 22 "set MAYFLY_CLANG_TOOLS to their folder" clang-22
-  export MAYFLY_CLANG_TOOLS=$prefix/bin
-}
-
-# provide_node_modules installs the locked npm packages of tests/clients. They need Node.js 20,
-# newer than Debian's, so it puts conda-forge's on the PATH unless the one there will do.
+# provide_node_modules installs Node.js, if need be, and the locked npm packages of tests/clients.
 provide_node_modules() {
-  local version prefix=$cache/nodejs-22 folder=$root/tests/clients
-  version=$(node --version 2>/dev/null) || version=v0
-  version=${version%%.*}
-  if ((${version#v} < 20)) || ! command -v npm >/dev/null; then
+  local prefix=$cache/nodejs-26 folder=$root/tests/clients
+  if ! is_at_least 26 node --version || ! command -v npm >/dev/null; then
     [[ -x $prefix/bin/node ]] ||
-      install_from_conda "$prefix" nodejs 22 "put Node.js 20 or later and npm on the PATH"
+      install_from_conda "$prefix" nodejs 26 "put Node.js 26 or later and npm on the PATH"
     PATH=$prefix/bin:$PATH
   fi
 

@@ -11,7 +11,7 @@ bool adds_nothing(Event event) {
   constexpr Event kEvents[] = {
       kUnannounced,        "expire", "persist", "xdel", "xtrim", "xgroup-createconsumer",
       "xgroup-delconsumer"};
-  return std::ranges::count(kEvents, event) > 0;
+  return std::ranges::contains(kEvents, event);
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ void BlockedClients::serve(const ReadyKey& key, Retry retry) {
       continue;
 
     client.blocked = false;
-    retry(client, std::vector<std::string_view>(waiter.request.begin(), waiter.request.end()));
+    retry(client, std::vector<std::string_view>(std::from_range, waiter.request));
     if (!client.blocked) release(client);
   }
 }

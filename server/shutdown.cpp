@@ -38,9 +38,7 @@ bool Shutdown::has_lagging_replica() {
 }
 
 void Shutdown::on_signal(const std::vector<std::string>& option_words) {
-  const auto has = [&](std::string_view word) {
-    return std::ranges::count(option_words, word) > 0;
-  };
+  const auto has = [&](std::string_view word) { return std::ranges::contains(option_words, word); };
   signalled_ = {.is_forced = has("force"), .waits_for_replicas = !has("now")};
   if (has("save") || has("nosave")) signalled_->saves = has("save");
 }

@@ -53,7 +53,7 @@ void setuser(const Parts& parts, Call& call) {
 
 void deluser(const Parts& parts, Call& call) {
   const Arguments names = call.args.subspan(2);
-  if (std::ranges::count(names, "default") > 0) fail("ERR The 'default' user cannot be removed");
+  if (std::ranges::contains(names, "default")) fail("ERR The 'default' user cannot be removed");
   size_t deleted = 0;
   change_users(parts, call, [&] {
     for (const std::string_view name : names) deleted += parts.users.erase(name) ? 1 : 0;

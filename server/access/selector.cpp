@@ -76,7 +76,7 @@ void Selector::add_key_pattern(std::string_view rule) {
 
 void Selector::add_channel(std::string_view glob) {
   check_pattern(glob, all_channels_, "channels", "channels");
-  if (std::ranges::count(channels_, glob) == 0) channels_.emplace_back(glob);
+  if (!std::ranges::contains(channels_, glob)) channels_.emplace_back(glob);
 }
 
 // A rule may name what only Redis has, so that its users carry over. It then allows nothing.

@@ -63,7 +63,7 @@ void User::apply(std::string_view rule, const CommandTable& table, bool all_chan
 
 void User::add_password(std::string hash) {
   needs_no_password_ = false;
-  if (std::ranges::count(password_hashes_, hash) == 0) password_hashes_.push_back(std::move(hash));
+  if (!std::ranges::contains(password_hashes_, hash)) password_hashes_.push_back(std::move(hash));
 }
 
 void User::remove_password(std::string_view hash) {

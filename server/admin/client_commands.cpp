@@ -70,7 +70,7 @@ void list(const Parts& parts, Call& call) {
   call.reply.verbatim(lines);
 }
 
-Filter at_address(std::string Peer::*end, std::string_view address) {
+Filter at_address(std::string Peer::* end, std::string_view address) {
   return [=](const Client& client) { return client.peer.*end == address; };
 }
 
@@ -192,7 +192,7 @@ void setinfo(Call& call) {
   call.reply.ok();
 }
 
-template <bool Client::*Switch>
+template <bool Client::* Switch>
 void set_switch(Call& call) {
   call.client.*Switch = to_choice(call.args[2], "ON", "OFF");
   call.reply.ok();

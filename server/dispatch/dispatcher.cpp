@@ -18,7 +18,7 @@ constexpr size_t kMaxErrorCodes = 128;
 bool is_framing(const Command& command) {
   constexpr std::string_view kNames[] = {"multi",    "exec",        "select",      "ping",
                                          "replconf", "script|load", "script|flush"};
-  return std::ranges::count(kNames, command.name) > 0;
+  return std::ranges::contains(kNames, command.name);
 }
 
 // Keeps pushes out of the middle of a client's reply.

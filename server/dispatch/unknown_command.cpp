@@ -30,10 +30,10 @@ constexpr Omission kOmissions[] = {
 }  // namespace
 
 std::optional<std::string_view> omitted_feature(std::string_view name) {
-  if (name.find(' ') != std::string_view::npos) return std::nullopt;
+  if (name.contains(' ')) return std::nullopt;
   const std::string word = ' ' + lowercase(name) + ' ';
   for (const auto& [feature, commands] : kOmissions) {
-    if (commands.find(word) != std::string_view::npos) return feature;
+    if (commands.contains(word)) return feature;
   }
   return std::nullopt;
 }

@@ -67,7 +67,7 @@ void Listeners::open_address(std::string_view address, int64_t port) {
   if (is_optional) address.remove_prefix(1);
   const std::string_view host = address == "*" ? "0.0.0.0" : address == "::*" ? "::" : address;
   try {
-    const Tcp protocol = host.find(':') == std::string_view::npos ? Tcp::v4() : Tcp::v6();
+    const Tcp protocol = host.contains(':') ? Tcp::v6() : Tcp::v4();
     const auto found = Tcp::resolver(context_).resolve(
         protocol, std::string(host), std::to_string(port), Tcp::resolver::passive);
     const Listener listener = bind(found.begin()->endpoint());

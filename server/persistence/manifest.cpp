@@ -36,7 +36,7 @@ void add_line(Manifest& manifest, std::string_view line) {
   std::map<std::string_view, std::string> fields;
   for (size_t i = 0; i + 1 < words.size(); i += 2) fields[words[i]] = words[i + 1];
   const Manifest::Part part{fields["file"], to_number(fields["seq"]).value_or(0)};
-  if (part.name.empty() || part.name.find('/') != std::string::npos || part.number == 0) {
+  if (part.name.empty() || part.name.contains('/') || part.number == 0) {
     throw DataError("it does not give a file's name and number");
   }
   if (fields["type"] == "b" && !manifest.base) {

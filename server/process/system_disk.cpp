@@ -35,7 +35,7 @@ class SystemFile final : public File {
   ~SystemFile() override { ::close(descriptor_); }
 
   uint64_t size() const override {
-    struct stat status {};
+    struct stat status{};
     check("examine", [&] { return ::fstat(descriptor_, &status); });
     return status.st_size;
   }
@@ -94,7 +94,7 @@ class SystemFile final : public File {
 
 // A dangling link exists, since it may stand for a volume that is not mounted.
 bool SystemDisk::exists(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::lstat(path.c_str(), &status) == 0) return true;
   if (errno != ENOENT && errno != ENOTDIR) fail("examine", path);
   return false;

@@ -51,7 +51,7 @@ void Notifications::on_expiry(size_t database, std::string_view key) {
 void Notifications::on_member_expiry(size_t database, std::string_view key, ValueType type,
                                      std::span<const std::string> members) {
   announce(database, key, member_words(type).expired_event,
-           std::vector<std::string_view>(members.begin(), members.end()));
+           std::vector<std::string_view>(std::from_range, members));
 }
 
 void Notifications::announce(size_t database, std::string_view key, Event event,
@@ -71,7 +71,7 @@ void Notifications::announce_fields(size_t database, std::string_view key, Event
   list.pop_back();
   if (is_on('S')) publish("subkeyspace", database, key, fmt::format("{}|{}", event, list));
   if (is_on('T')) publish("subkeyevent", database, event, with_length(key) + '|' + list);
-  if (is_on('I') && key.find('\n') == std::string_view::npos) {  // That would be ambiguous.
+  if (is_on('I') && !key.contains('\n')) {  // That would be ambiguous.
     for (const std::string_view field : fields) {
       publish("subkeyspaceitem", database, fmt::format("{}\n{}", key, field), event);
     }

@@ -31,7 +31,7 @@ inline RuleSet::Ends RuleSet::Ends::of(std::string_view head_bytes, std::string_
 // A class that is left open takes in the end of the pattern, so one with a class fixes no tail.
 RuleSet::Sieve::Sieve(std::string_view pattern) {
   const std::string_view prefix = pattern.substr(0, pattern.find_first_of(kSpecial));
-  const bool has_class = pattern.find('[') != std::string_view::npos;
+  const bool has_class = pattern.contains('[');
   const std::string_view suffix =
       has_class ? "" : pattern.substr(pattern.find_last_of(kSpecial) + 1);
   mask = Ends::of(kAllBits.substr(0, prefix.size()), kAllBits.substr(0, suffix.size()));

@@ -49,8 +49,7 @@ int write_log(lua_State* lua) {
     line += lua::to_text(lua, i).substr(0, kMaxLineBytes - line.size());
   }
   // A script must not forge further lines of the log.
-  std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
   spdlog::log(kLevels[level], "{}", line);
   return 0;
 }

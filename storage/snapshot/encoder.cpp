@@ -16,11 +16,11 @@ constexpr unsigned kMinGainBytes = 4;
 void Encoder::length(uint64_t length) {
   if (length < kLength14) return little_endian(static_cast<uint8_t>(length));
   if (length < 1 << 14) {
-    return little_endian(__builtin_bswap16(static_cast<uint16_t>(kLength14 << 8 | length)));
+    return little_endian(std::byteswap(static_cast<uint16_t>(kLength14 << 8 | length)));
   }
   if (length <= UINT32_MAX) {
     little_endian(kLength32);
-    return little_endian(__builtin_bswap32(static_cast<uint32_t>(length)));
+    return little_endian(std::byteswap(static_cast<uint32_t>(length)));
   }
   little_endian(kLength64);
   big_endian(length);

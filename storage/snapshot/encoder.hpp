@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -34,7 +35,7 @@ class Encoder {
   void little_endian(Number number) {
     bytes({reinterpret_cast<const char*>(&number), sizeof number});
   }
-  void big_endian(uint64_t number) { little_endian(__builtin_bswap64(number)); }
+  void big_endian(uint64_t number) { little_endian(std::byteswap(number)); }
   void tag(Tag tag) { little_endian(tag); }
 
   void length(uint64_t length);

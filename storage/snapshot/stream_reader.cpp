@@ -81,7 +81,7 @@ class StreamReader {
     for (const std::string& text : texts_) bytes += text.size();
     require(field_count > 0 && bytes <= StreamEntries::kMaxFieldBytes &&
             entry_id > stream_.history().last_id);
-    fields_.assign(texts_.begin(), texts_.end());
+    fields_.assign_range(texts_);
     stream_.append(entry_id, fields_);
   }
 

@@ -45,7 +45,7 @@ int run(int argc, char** argv) {
   CLI11_PARSE(options, argc, argv);
 
   for (size_t column = 0; column < names.size(); ++column) {
-    if (std::ranges::count(servers, names[column]) > 0) {
+    if (std::ranges::contains(servers, names[column])) {
       plan.contenders.push_back({column, binaries[column]()});
     }
   }

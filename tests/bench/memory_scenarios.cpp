@@ -49,7 +49,7 @@ Scenario item_overhead(std::string_view item, const std::string& request, size_t
   const auto play = [=](const ServerProcess& server) -> std::vector<Sample> {
     constexpr uint64_t kItems = 1'000'000;
     const auto empty_bytes = static_cast<double>(server.resident_bytes());
-    const bool are_keys = request.find("{key}") != std::string::npos;
+    const bool are_keys = request.contains("{key}");
     fill_and_settle(server.port(), {request},
                     are_keys ? Population{.keys = kItems} : Population{.members = kItems});
     std::this_thread::sleep_for(kSettlingTime);

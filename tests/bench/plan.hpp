@@ -44,7 +44,7 @@ struct Plan {
 
   bool includes(std::string_view row) const {
     return row_filters.empty() || std::ranges::any_of(row_filters, [&](const std::string& filter) {
-             return row.find(filter) != std::string_view::npos;
+             return row.contains(filter);
            });
   }
 

@@ -53,7 +53,7 @@ TEST_F(Replicated, ALaggingReplicaHidesDeadKeysAndKeepsThemForAnExtension) {
 }
 
 TEST_F(Replicated, AfterTheGraceAReplicaFreesDeadKeysAndEveryoneSyncsAnew) {
-  for (bool Wire::*fault : {&Wire::is_stalled, &Wire::is_cut}) {
+  for (bool Wire::* fault : {&Wire::is_stalled, &Wire::is_cut}) {
     third.run("REPLICAOF 127.0.0.1 2");
     replica.run("CONFIG SET repl-timeout 1000");
     third.run("CONFIG SET repl-timeout 1000");

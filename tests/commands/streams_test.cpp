@@ -211,7 +211,7 @@ TEST(StreamEntries, BehaveAsAMap) {
       const size_t size = random() % 50 == 0 ? 5000 : random() % 20;
       const Fields fields{std::to_string(random() % 12), std::string(size, 'v'), "", "w"};
       const StreamId id{step, random()};
-      entries.append(id, std::vector<std::string_view>(fields.begin(), fields.end()));
+      entries.append(id, std::vector<std::string_view>(std::from_range, fields));
       model.emplace(id, fields);
     }
     const StreamId probe{random() % (step + 2), 0};

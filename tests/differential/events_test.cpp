@@ -23,7 +23,7 @@ std::vector<std::string> messages_to(RespClient& listener) {
 
 // Redis may store a key that is dead already, and announce its expiry later. Mayfly deletes it.
 bool has_past_deadline(const Request& request) {
-  return std::ranges::count(request, kPastUnixTime) > 0;
+  return std::ranges::contains(request, kPastUnixTime);
 }
 
 TEST(Events, AreTheSameForEveryCommand) {

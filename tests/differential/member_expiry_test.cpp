@@ -58,9 +58,8 @@ TEST(MemberExpiry, IsRefusedByRedisInSnapshotsPayloadsAndSyncs) {
   }
 
   servers.redis.call({"REPLICAOF", "127.0.0.1", std::to_string(servers.mayfly_server.port())});
-  EXPECT_TRUE(eventually([&] {
-    return servers.redis_server.log().find("only Mayfly can be a replica") != std::string::npos;
-  }));
+  EXPECT_TRUE(eventually(
+      [&] { return servers.redis_server.log().contains("only Mayfly can be a replica"); }));
   servers.mayfly.call({"SPERSIST", "s", "MEMBERS", "1", "a"});
   EXPECT_TRUE(eventually([&] { return servers.redis.call({"EXISTS", "s"}).text == "1"; }));
   EXPECT_THAT(servers.mayfly.call({"SEXPIRE", "s", "99", "MEMBERS", "1", "a"}).text,

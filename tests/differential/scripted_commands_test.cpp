@@ -240,8 +240,7 @@ TEST(Coverage, EveryCommandHasARuleOrAScript) {
   RespClient client = server.connect();
   for (std::string name : command_names(client)) {
     std::ranges::replace(name, '|', ' ');
-    EXPECT_TRUE(calls.find('\n' + name + ' ') != std::string::npos)
-        << "nothing compares " << name << " with Redis";
+    EXPECT_TRUE(calls.contains('\n' + name + ' ')) << "nothing compares " << name << " with Redis";
   }
 }
 

@@ -15,7 +15,7 @@ std::vector<std::string> command_names(RespClient& client) {
   for (const RespValue& name : list.elements) {
     if (!std::regex_match(name.text, own)) names.push_back(name.text);
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 

@@ -141,7 +141,7 @@ TEST_F(Connections, ProtectedModeRefusesRemoteClientsUntilThereIsAPassword) {
   };
   const std::string outside = own_outside_address();
   const std::string refusal = connect_from(outside).receive_until_closed();
-  EXPECT_TRUE(refusal.starts_with("-DENIED ") && contains(refusal, "protected-mode")) << refusal;
+  EXPECT_TRUE(refusal.starts_with("-DENIED ") && refusal.contains("protected-mode")) << refusal;
   EXPECT_EQ(connect_from("127.0.0.2").call({"PING"}).text, "PONG");
 
   ASSERT_EQ(ask({"CONFIG", "SET", "requirepass", "secret"}), "+OK");
@@ -158,7 +158,7 @@ TEST_F(Connections, RequirepassGuardsEachOne) {
   EXPECT_EQ(ask({"AUTH", "open sesame"}), "+OK");
   EXPECT_EQ(ask({"GET", "k"}), "$nil");
   EXPECT_EQ(server().connect().call({"GET", "k"}).text, "NOAUTH Authentication required.");
-  EXPECT_FALSE(contains(server().log(), "sesame"));
+  EXPECT_FALSE(server().log().contains("sesame"));
 }
 
 }  // namespace

@@ -48,9 +48,8 @@ class Expiry : public ServerTest {
 
 TEST_F(Expiry, KeysGoWithoutBeingAccessed) {
   start();
-  for_each_key(1000, [](const std::string& key, int) {
-    return Request{"SET", key, "v", "PX", "50"};
-  });
+  for_each_key(1000,
+               [](const std::string& key, int) { return Request{"SET", key, "v", "PX", "50"}; });
   EXPECT_TRUE(expired_keys_reach(1000));
   EXPECT_EQ(ask({"DBSIZE"}), ":0");
 }

@@ -64,7 +64,7 @@ TEST_F(Process, DaemonizeLeavesAServerInItsOwnSession) {
 TEST_F(Process, LogsToStandardOutputOrTheLogfile) {
   start();
   const auto names_the_port = [&](const std::string& log) {
-    return contains(log, std::to_string(server().port()));
+    return log.contains(std::to_string(server().port()));
   };
   EXPECT_TRUE(eventually([&] { return names_the_port(server().log()); }));
 
@@ -85,17 +85,17 @@ TEST_F(Process, BadConfigurationExitsNamingThePlace) {
   const std::string file = files_.write("bad.conf", "hz 10\nmaxclinets 5\n");
   const std::string output = run_on(spare_port_, {file});
   EXPECT_TRUE(output.starts_with("exit 1\n")) << output;
-  EXPECT_TRUE(contains(output, file + ":2:") && contains(output, "maxclients")) << output;
+  EXPECT_TRUE(output.contains(file + ":2:") && output.contains("maxclients")) << output;
 
   const std::string missing = run_on(spare_port_, {files_.path_of("missing.conf")});
-  EXPECT_TRUE(missing.starts_with("exit 1\n") && contains(missing, "missing.conf")) << missing;
+  EXPECT_TRUE(missing.starts_with("exit 1\n") && missing.contains("missing.conf")) << missing;
 }
 
 TEST_F(Process, TakenPortExitsNamingIt) {
   start();
   const std::string port = std::to_string(server().port());
   const std::string output = run_on(port, {});
-  EXPECT_TRUE(output.starts_with("exit 1\n") && contains(output, port)) << output;
+  EXPECT_TRUE(output.starts_with("exit 1\n") && output.contains(port)) << output;
 }
 
 TEST_F(Process, CheckConfigJudgesAFileWithoutServing) {
@@ -103,16 +103,16 @@ TEST_F(Process, CheckConfigJudgesAFileWithoutServing) {
   EXPECT_TRUE(run_on(spare_port_, {good, "--check-config"}).starts_with("exit 0\n"));
   const std::string output =
       run_on(spare_port_, {files_.write("bad.conf", "hz fast\n"), "--check-config"});
-  EXPECT_TRUE(output.starts_with("exit 1\n") && contains(output, "bad.conf:1:")) << output;
+  EXPECT_TRUE(output.starts_with("exit 1\n") && output.contains("bad.conf:1:")) << output;
 }
 
 TEST_F(Process, VersionAndHelpPrintAndExit) {
   start();
   const std::string version = run({"--version"});
   EXPECT_TRUE(version.starts_with("exit 0\n")) << version;
-  EXPECT_TRUE(contains(version, info_field(call({"INFO"}), "mayfly_version"))) << version;
+  EXPECT_TRUE(version.contains(info_field(call({"INFO"}), "mayfly_version"))) << version;
   const std::string help = run({"--help"});
-  EXPECT_TRUE(help.starts_with("exit 0\n") && contains(help, "--check-config")) << help;
+  EXPECT_TRUE(help.starts_with("exit 0\n") && help.contains("--check-config")) << help;
 }
 
 TEST_F(Process, ConfigSetPortMovesTheListenerAndKeepsClients) {

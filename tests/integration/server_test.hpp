@@ -55,8 +55,4 @@ class ServerTest : public testing::Test {
 
 std::string repeat(std::string_view bytes, std::size_t times);
 
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 }  // namespace mayfly::test

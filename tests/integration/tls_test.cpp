@@ -100,7 +100,7 @@ TEST_F(Tls, ClientsNeedATrustedCertificateByDefault) {
   EXPECT_EQ(converse(stranger_pem_, "SET k v\r\n"), "failed");
   RespClient plain = RespClient::tcp(port_.port());
   plain.send("SET k v\r\n");
-  EXPECT_FALSE(contains(plain.receive_until_closed(), "+OK"));
+  EXPECT_FALSE(plain.receive_until_closed().contains("+OK"));
   EXPECT_EQ(ask({"DBSIZE"}), ":0");
   EXPECT_TRUE(connections_reach(1));
 }
@@ -115,7 +115,7 @@ TEST_F(Tls, ACertificateCanNameTheUser) {
 TEST_F(Tls, ConfigSetReadsTheFilesAgainOrChangesNothing) {
   start_with({"--tls-auth-clients", "no"});
   EXPECT_TRUE(
-      contains(ask({"CONFIG", "SET", "tls-key-file", alice_pem_}), "tls-key-file: cannot use"));
+      ask({"CONFIG", "SET", "tls-key-file", alice_pem_}).contains("tls-key-file: cannot use"));
   EXPECT_EQ(converse("", ""), "+OK\r\n");
 
   files_.write("server.pem", read_file(alice_pem_));

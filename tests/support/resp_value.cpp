@@ -90,7 +90,7 @@ std::optional<RespValue> parse_reply(std::string_view& input) {
     value = parse_aggregate(type, parse_integer(line), rest);
   } else if (type == Type::Bulk || type == Type::BulkError || type == Type::Verbatim) {
     value = parse_string(type, parse_integer(line), rest);
-  } else if (std::string_view("+-:_,#(").find(input.front()) != std::string_view::npos) {
+  } else if (std::string_view("+-:_,#(").contains(input.front())) {
     value->text = line;
   } else {
     reject(input);
@@ -127,8 +127,8 @@ std::string render(const Request& request) {
   for (const std::string& argument : request) {
     if (!text.empty()) text += ' ';
     const std::string quoted = quote(argument);
-    const bool plain = !argument.empty() && argument.find(' ') == std::string::npos &&
-                       quoted == '"' + argument + '"';
+    const bool plain =
+        !argument.empty() && !argument.contains(' ') && quoted == '"' + argument + '"';
     text += plain ? argument : quoted;
   }
   return text;

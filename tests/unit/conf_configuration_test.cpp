@@ -257,15 +257,11 @@ TEST_F(Conf, SetFailsAsRedisDoesAndChangesNothing) {
        "'import-mode') - not supported: Mayfly cannot suspend expiry for an import"},
   };
   for (const auto& entry : cases) {
-    EXPECT_EQ(error_of([&] {
-                set({"hz", "77", entry[0], entry[1]});
-              }),
+    EXPECT_EQ(error_of([&] { set({"hz", "77", entry[0], entry[1]}); }),
               "CONFIG SET failed (possibly related to argument " + std::string(entry[2]));
     EXPECT_EQ(config.settings().hz, 10);
   }
-  EXPECT_EQ(error_of([&] {
-              set({"a\r\nb", "1"});
-            }),
+  EXPECT_EQ(error_of([&] { set({"a\r\nb", "1"}); }),
             "Unknown option or number of arguments for CONFIG SET - 'a  b'");
   EXPECT_EQ(error_of([&] { set({"hz", "1", "port"}); }), "syntax error");
 }
@@ -276,9 +272,7 @@ TEST_F(Conf, SetRollsBackWhatTheServerCannotApply) {
     steps += std::to_string(previous.port) + ">" + get("port") + " ";
     if (config.settings().port == 1) throw ConfigError("in use");
   };
-  EXPECT_EQ(error_of([&] {
-              config.set(Words{"hz", "5", "port", "1"}, {.apply = apply});
-            }),
+  EXPECT_EQ(error_of([&] { config.set(Words{"hz", "5", "port", "1"}, {.apply = apply}); }),
             "CONFIG SET failed (possibly related to argument 'port') - in use");
   config.set(Words{"port", "2"}, {.apply = apply});
   EXPECT_EQ(steps, "6379>1 1>6379 6379>2 ");

@@ -197,7 +197,7 @@ TEST(Histogram, PercentilesAreTightUpperBounds) {
   EXPECT_EQ(histogram.percentile(50), 0U);
   std::vector<uint64_t> values(1000);
   for (uint64_t& value : values) histogram.record(value = random.next() >> random.below(64));
-  std::sort(values.begin(), values.end());
+  std::ranges::sort(values);
   for (size_t percent = 1; percent <= 100; ++percent) {
     const uint64_t exact = values[percent * 10 - 1];
     const uint64_t bound = histogram.percentile(static_cast<double>(percent));

@@ -237,10 +237,7 @@ TEST(ReplyWriter, GivesEachProtocolTheNearestTypeThatItHas) {
       {[](ReplyWriter& w) { w.ok(); }, "+OK\r\n"},
       {[](ReplyWriter& w) { w.error("ERR a\r\nb"); }, "-ERR a  b\r\n"},
       {[](ReplyWriter& w) { w.integer(INT64_MIN); }, ":-9223372036854775808\r\n"},
-      {[](ReplyWriter& w) {
-         w.bulk_array(Request{"a", ""});
-       },
-       "*2\r\n$1\r\na\r\n$0\r\n\r\n"},
+      {[](ReplyWriter& w) { w.bulk_array(Request{"a", ""}); }, "*2\r\n$1\r\na\r\n$0\r\n\r\n"},
       {[](ReplyWriter& w) { w.null(); }, "$-1\r\n", "_\r\n"},
       {[](ReplyWriter& w) { w.null_array(); }, "*-1\r\n", "_\r\n"},
       {[](ReplyWriter& w) { w.decimal(1.5); }, "$3\r\n1.5\r\n", ",1.5\r\n"},
@@ -350,7 +347,7 @@ bool matches_naively(std::span<const GlobElement> pattern, std::string_view text
   if (pattern.empty()) return text.empty();
   const bool is_star = pattern[0].bytes.empty();
   if (is_star && matches_naively(pattern.subspan(1), text)) return true;
-  return !text.empty() && (is_star || pattern[0].bytes.find(text[0]) != std::string_view::npos) &&
+  return !text.empty() && (is_star || pattern[0].bytes.contains(text[0])) &&
          matches_naively(pattern.subspan(is_star ? 0 : 1), text.substr(1));
 }
 

@@ -29,7 +29,7 @@ struct SortRequest {
         destination = options.next();
       } else if (options.take("BY", 1)) {
         by = options.next();
-        sorts = sorts && by->find('*') != std::string_view::npos;
+        sorts = sorts && by->contains('*');
       } else if (options.take("GET", 1)) {
         patterns.push_back(options.next());
       } else {

@@ -129,9 +129,8 @@ void zrandmember(Call& call) {
   if (request) request->check_size(call, key, set.size());
   if (request) begin_items(call.reply, picks_among(set.size(), count), paired);
   const auto reply = [&](const Scored& member) { reply_member(call.reply, member, paired); };
-  pick_ranks(key.arena().random, set.size(), count, [&](size_t rank) {
-    set.walk({rank, 1}, false, reply);
-  });
+  pick_ranks(key.arena().random, set.size(), count,
+             [&](size_t rank) { set.walk({rank, 1}, false, reply); });
 }
 
 void zscan(Call& call) {

@@ -127,7 +127,7 @@ StreamId to_read_start(std::string_view text, const Stream* stream) {
 // Waits with each "$" replaced by the ID that it stands for now.
 void wait_for_entries(Call& call, const ReadRequest& request, Scratch& scratch) {
   auto words = scratch.list<std::string_view>();
-  words.assign(call.args.begin(), call.args.end());
+  words.assign_range(call.args);
   auto settled = scratch.list<StreamIdText>();
   settled.reserve(request.ids.size());
   const std::span ids = std::span(words).last(request.ids.size());

@@ -52,7 +52,7 @@ void push_bit(lua_State* lua) {
   add_functions(lua, {
     {"tobit", [](lua_State* state) { return give(state, bits_at(state, 1)); }},
     {"bnot", [](lua_State* state) { return give(state, ~bits_at(state, 1)); }},
-    {"bswap", [](lua_State* state) { return give(state, __builtin_bswap32(bits_at(state, 1))); }},
+    {"bswap", [](lua_State* state) { return give(state, std::byteswap(bits_at(state, 1))); }},
     {"band", fold<std::bit_and<>>},
     {"bor", fold<std::bit_or<>>},
     {"bxor", fold<std::bit_xor<>>},

@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -68,7 +69,7 @@ Context& context_of(lua_State* lua) {
 
 [[noreturn]] inline void raise_top(lua_State* lua) {
   lua_error(lua);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 // Raises a message, after the script's position.

@@ -44,7 +44,7 @@ void see_through_proxy(lua_State* lua) {
 
 void limit_pattern(lua_State* lua) {
   if (lua_type(lua, 2) != LUA_TSTRING || lua_objlen(lua, 2) <= kMaxPatternNesting) return;
-  const auto nests = [](char c) { return std::string_view("?*+-()").find(c) != std::string::npos; };
+  const auto nests = [](char c) { return std::string_view("?*+-()").contains(c); };
   if (std::ranges::count_if(to_text(lua, 2), nests) > kMaxPatternNesting) {
     raise(lua, "pattern too complex");
   }

@@ -66,7 +66,7 @@ class Format {
   }
 
   size_t take_size(char code) {
-    const auto is_among = [&](std::string_view codes) { return codes.find(code) != codes.npos; };
+    const auto is_among = [&](std::string_view codes) { return codes.contains(code); };
     if (is_among("bBx")) return 1;
     if (is_among("hH")) return 2;
     if (is_among("lLTd")) return 8;

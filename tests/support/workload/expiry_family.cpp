@@ -32,8 +32,7 @@ Family member_expiry_family(Grammar& grammar) {
                  {"ZPEXPIREAT <zset> <field-milliseconds> <timed-members>"},
                  {"ZPERSIST <zset> MEMBERS #<member>"}},
                 {{"set", {"SPEXPIRETIME"}}, {"zset", {"ZPEXPIRETIME"}}}};
-  for (Reader& reader : family.readers)
-    reader.request.insert(reader.request.end(), names.begin(), names.end());
+  for (Reader& reader : family.readers) reader.request.append_range(names);
   return family;
 }
 

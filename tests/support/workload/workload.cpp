@@ -57,7 +57,7 @@ Workload::Workload(std::uint64_t seed, Dialect dialect) : dice_(seed) {
   if (dialect == Dialect::Mayfly) families.push_back(member_expiry_family);
   for (const auto make_family : families) {
     const Family family = make_family(grammar);
-    readers_.insert(readers_.end(), family.readers.begin(), family.readers.end());
+    readers_.append_range(family.readers);
     for (const Rule& rule : family.rules) {
       tickets_.insert(tickets_.end(), rule.weight, rules_.size());
       productions_.push_back(grammar.compile(rule.syntax));

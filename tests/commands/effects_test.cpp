@@ -61,9 +61,12 @@ class Replayed : public EffectsStream {
       const std::string effects = take_effects();
       ASSERT_EQ(replayer_.apply(effects), effects.size());
 
+      // Looking must not delete a dead key, since that could add to an expiry stream.
+      engine().keyspace.gate().set_hiding(Gate::Hider::Pause, true);
       const auto difference = workload_.compare_data(
           [&](const Request& request) { return follower_.run_request(request); },
           [&](const Request& request) { return inspector_.run_request(request); }, 0ms);
+      engine().keyspace.gate().set_hiding(Gate::Hider::Pause, false);
       ASSERT_FALSE(difference) << "round " << round << ": " << difference->description;
     }
   }

@@ -52,7 +52,7 @@ size_t Database::reclaim_members(Key& key, Reclaimer reclaimer) {
   const std::vector<std::string> names = members.reclaim_some();
   if (names.empty()) return 0;
   gate_.report_member_expiry(index_, key.name(), key.type(), names, reclaimer);
-  if (members.empty()) {
+  if (members.stores_nothing()) {
     key.remove();
     gate_.report_consequence(index_, key.name(), "del");
   }

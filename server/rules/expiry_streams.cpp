@@ -39,7 +39,7 @@ size_t ExpiryStreams::on_expiry(size_t database, Key& key) {
   const WallTime now = gate_.now();
   gate_.set_time(key.deadline().time());
   const size_t noted_bytes =
-      Members(key, key.type()).empty() ? 0 : take_note(database, key, *rule);
+      Members(key, key.type()).size() > 0 ? take_note(database, key, *rule) : 0;
   gate_.set_time(now);
   return noted_bytes;
 }

@@ -99,7 +99,7 @@ void Members::for_each_packed(Visit visit) const {
   for (PackedReader reader(packed()); !reader.done();) visit(form.read(reader));
 }
 
-bool Members::empty() const {
+bool Members::stores_nothing() const {
   return key_.is_boxed() ? table().size() == 0 : packed().empty();
 }
 

@@ -56,8 +56,8 @@ class Members {
 
   Members(Key& key, ValueType type) : key_(key), type_(type) {}
 
-  // Whether nothing is stored, dead or alive.
-  bool empty() const;
+  // Not even a dead member.
+  bool stores_nothing() const;
 
   // Dead members do not count, so it has to look at those that are held.
   size_t size() const;

@@ -249,8 +249,9 @@ TEST(RuleSet, MatchesAsTheGlobsDo) {
   for (int round = 0; round < 20'000; ++round) {
     const std::string head = literal(dice);
     const std::string tail = dice.one_in(2) ? literal(dice) : "";
-    const RuleSet rules({{head + special(dice) + tail}, {literal(dice) + special(dice)}});
-    for (const std::string& name : {head + tail, head + literal(dice) + tail, literal(dice)}) {
+    const auto around = [&](const std::string& middle) { return head + middle + tail; };
+    const RuleSet rules({{around(special(dice))}, {literal(dice) + special(dice)}});
+    for (const std::string& name : {around(""), around(literal(dice)), literal(dice)}) {
       const auto first = std::ranges::find_if(
           rules.all(), [&](const ExpireRule& each) { return glob_matches(each.pattern, name); });
       matches += first != rules.all().end() ? 1 : 0;

@@ -210,7 +210,7 @@ TEST_F(Collections, AHashWithDeadlinesAgreesWithAMap) {
     } else {
       hash.put(slot, (model[name] = {text(1000), deadline}).first, deadline);
     }
-    if (held) held.commit("", hash.empty());
+    if (held) held.commit("", hash.stores_nothing());
   };
   exercise(step, [&] {
     std::erase_if(model, [&](auto& field) { return field.second.second.has_passed(now); });

@@ -43,7 +43,7 @@ void hgetdel(Call& call) {
     has_changed = true;
   }
   if (!has_changed) return;
-  key.commit("hdel", hash.empty());
+  key.commit("hdel", hash.stores_nothing());
   call.effect("HDEL", key.name(), names);
 }
 
@@ -80,7 +80,7 @@ void hsetex(Call& call) {
       hash.erase(hash.find(pairs[i]));
       call.effect("HDEL", key.name(), pairs[i]);
     }
-    return commit("hdel", hash.empty());
+    return commit("hdel", hash.stores_nothing());
   }
   if (!request.has_keyword) record_fields(call, request.deadline, pairs);
   if (request.deadline.is_set()) commit("hexpire", false);

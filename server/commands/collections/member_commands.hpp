@@ -32,7 +32,7 @@ void delete_members(Call& call) {
     if (Type == ValueType::Hash) call.gate().note_field(name);
     ++deleted;
   }
-  if (deleted > 0) key.commit(Type == ValueType::Hash ? "hdel" : "srem", members.empty());
+  if (deleted > 0) key.commit(Type == ValueType::Hash ? "hdel" : "srem", members.stores_nothing());
   call.reply.integer(deleted);
 }
 

@@ -40,7 +40,7 @@ class Retiming {
     const MemberWords words = member_words(type_);
     const IntegerText count(static_cast<int64_t>(names_.size()));
     if (deletes_) {
-      key_.commit(words.delete_event, Members(key_, type_).empty());
+      key_.commit(words.delete_event, Members(key_, type_).stores_nothing());
       call_.effect(words.delete_command, key_.name(), names_);
     } else if (deadline_.is_set()) {
       key_.commit(words.expire_event);

@@ -36,7 +36,7 @@ void smove(Call& call) {
   const Members::Slot slot = set.find(call.args[3]);
   call.reply.integer(static_cast<bool>(slot));
   if (stays || !set.erase(slot)) return;
-  source.commit("srem", set.empty());
+  source.commit("srem", set.stores_nothing());
   add_members(target, call.args.subspan(3), slot.deadline);
 }
 
@@ -82,7 +82,7 @@ void spop(Call& call) {
     if (effects != nullptr) effects->add(name);
     set.erase(set.find(name));
   }
-  key.commit("spop", set.empty());
+  key.commit("spop", set.stores_nothing());
 }
 
 }  // namespace

@@ -198,14 +198,21 @@ uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
     WallTime now;
     ShouldErase should_erase;
 
-    void prefetch_bucket(Place place) const { prefetch(&table.bucket_at(place)); }
+    const Bucket& bucket_before(Place place) const {
+      const Segment& segment = table.segments_[place.segment];
+      return segment.buckets[(place.bucket == 0 ? segment.bucket_count : place.bucket) - 1];
+    }
+
+    void prefetch_bucket(Place place) const {
+      prefetch(&table.bucket_at(place));
+      prefetch(&bucket_before(place));
+    }
 
     void prefetch_entries(Place place) const { table.prefetch_expiring(place); }
 
     Summary reclaim(Place place) const {
       const Segment& segment = table.segments_[place.segment];
       const Bucket& bucket = segment.buckets[place.bucket];
-      const uint32_t previous = (place.bucket == 0 ? segment.bucket_count : place.bucket) - 1;
       Summary survivors;
       for (const unsigned slot : bucket.occupied()) {
         if (!bucket.has_deadline(slot)) continue;
@@ -214,7 +221,7 @@ uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
           survivors.include({entry.deadline(), 1});
           continue;
         }
-        const bool is_home = !segment.buckets[previous].has_overflowed();
+        const bool is_home = !bucket_before(place).has_overflowed();
         table.unlink({place, slot}, is_home ? place.bucket : segment.home(table.hash(entry.key())));
         table.destroy(entry);
       }

@@ -249,7 +249,7 @@ TEST(RuleSet, MatchesAsTheGlobsDo) {
   for (int round = 0; round < 20'000; ++round) {
     const std::string head = literal(dice);
     const std::string tail = dice.one_in(2) ? literal(dice) : "";
-    const auto around = [&](const std::string& middle) { return head + middle + tail; };
+    const auto around = [&](std::string middle) { return middle.insert(0, head).append(tail); };
     const RuleSet rules({{around(special(dice))}, {literal(dice) + special(dice)}});
     for (const std::string& name : {around(""), around(literal(dice)), literal(dice)}) {
       const auto first = std::ranges::find_if(

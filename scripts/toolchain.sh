@@ -7,7 +7,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/mayfly
 
 # Debian 12 names, by what they are needed for.
 declare -A package_groups=(
-  [server]="libc6-dev make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
+  [server]="binutils libc6-dev make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
             libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev
             liblzf-dev libisal-dev"
   [conda]="ca-certificates"

@@ -8,6 +8,9 @@ endif()
 option(MAYFLY_TESTS "Build the tests and the benchmark" OFF)
 option(MAYFLY_WERROR "Treat warnings as errors" OFF)
 option(MAYFLY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MAYFLY_FUZZ "Instrument the layers for libFuzzer and build the fuzzers; needs clang" OFF)
+option(MAYFLY_VECTORS "Use x86-64 vector instructions where the processor has them" ON)
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -35,6 +38,9 @@ if(MAYFLY_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS MAYFLY_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(MAYFLY_VECTORS AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_definitions(MAYFLY_X86_VECTORS)
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
@@ -55,36 +61,48 @@ function(mayfly_export_headers target folder)
   target_include_directories(${target} PUBLIC ${root})
 endfunction()
 
-# Parsing these again for each file would be a third of the build, and of clang-tidy's time.
-function(mayfly_precompile target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <functional> <map>
-                            <memory> <optional> <span> <string> <unordered_map> <vector>
-                            <fmt/format.h> ${ARGN})
+# mayfly_sources(target folders... [EXCEPT regex]) adds the sources under those folders. The files of
+# a folder are compiled as one unit, since headers would otherwise take most of the build's time. So
+# names in unnamed namespaces must differ within a folder.
+function(mayfly_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" EXCEPT "")
+  list(TRANSFORM given_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(given_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX ${given_EXCEPT})
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} unit)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endfunction()
 
 # mayfly_layer(folder [libraries...]) makes the library mayfly_<folder> from a folder's sources.
 function(mayfly_layer folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/server/(main\\.cpp|net/[^/]*|process/[^/]*)$")
-  add_library(mayfly_${folder} STATIC ${sources})
+  add_library(mayfly_${folder} STATIC)
+  mayfly_sources(mayfly_${folder} ${folder} EXCEPT "/server/(main\\.cpp|(net|process)/[^/]*)$")
   target_link_libraries(mayfly_${folder} PUBLIC ${ARGN})
   mayfly_export_headers(mayfly_${folder} ${folder})
+  if(MAYFLY_FUZZ)
+    target_compile_options(mayfly_${folder} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 mayfly_layer(protocol fmt::fmt)
 mayfly_layer(conf mayfly_protocol CLI11::CLI11)
-set_source_files_properties(conf/version.cpp PROPERTIES
-                            COMPILE_DEFINITIONS MAYFLY_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(mayfly_conf PRIVATE MAYFLY_VERSION="${PROJECT_VERSION}")
 mayfly_layer(expire)
 mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::xxhash PkgConfig::snapshots)
 mayfly_layer(server mayfly_storage mayfly_conf spdlog::spdlog OpenSSL::Crypto
              PkgConfig::scripting)
-mayfly_precompile(mayfly_storage)
-mayfly_precompile(mayfly_server <spdlog/spdlog.h>)
 
 # The program adds sockets, the real clock and the allocator to the engine.
-file(GLOB process_sources CONFIGURE_DEPENDS server/net/*.cpp server/process/*.cpp)
-add_executable(mayfly-server server/main.cpp ${process_sources})
+add_executable(mayfly-server server/main.cpp)
+mayfly_sources(mayfly-server server/net server/process)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 target_include_directories(mayfly-server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_compile_definitions(mayfly-server PRIVATE ASIO_NO_DEPRECATED)

@@ -13,7 +13,8 @@ declare -A package_groups=(
   [conda]="ca-certificates"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
   [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq libyaml-0-2"
-  [lint]="clang-22 clang-format-22 clang-tidy-22 shellcheck flake8 rubocop"
+  [clang]="clang-22 libclang-rt-22-dev lld-22"
+  [lint]="clang-format-22 clang-tidy-22 shellcheck flake8 rubocop"
 )
 declare -A peer_versions=([redis]=8.8 [valkey]=9.1 [old_redis]=6.2)
 
@@ -91,7 +92,8 @@ configure() {
   provide_build_tools
   tree=$root/build-$1
   if [[ $1 == release ]]; then tree=$root/build; fi
-  cmake -S "$root" --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" \
+  MAYFLY_GCC_FOLDER=$(dirname "$(gcc_file libgcc.a)") \
+    cmake -S "$root" --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" \
     </dev/null >/dev/null
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#ifdef __SSE2__
+#ifdef MAYFLY_X86_VECTORS
 #include <emmintrin.h>
 #endif
 
@@ -95,7 +95,7 @@ class alignas(64) Bucket {
   }
 
   unsigned match_bits(uint8_t tag) const {
-#ifdef __SSE2__
+#ifdef MAYFLY_X86_VECTORS
     constexpr size_t kLastVector = sizeof(Bucket) - sizeof(__m128i);
     const __m128i equal =
         _mm_cmpeq_epi8(load<__m128i>(bytes() + kLastVector), _mm_set1_epi8(static_cast<char>(tag)));

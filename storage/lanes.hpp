@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __x86_64__
+#ifdef MAYFLY_X86_VECTORS
 #define MAYFLY_VECTORISED __attribute__((target_clones("avx2", "popcnt", "default")))
 #else
 #define MAYFLY_VECTORISED

@@ -28,7 +28,7 @@ Commands named(const CommandTable& table, const Call& call) {
   return commands;
 }
 
-void info(const CommandTable& table, Call& call) {
+void describe_commands(const CommandTable& table, Call& call) {
   const Commands commands = named(table, call);
   call.reply.array(commands.size());
   for (const Command* command : commands) {
@@ -62,7 +62,7 @@ std::function<bool(const Command&)> list_filter(Options options) {
   };
 }
 
-void list(const CommandTable& table, Call& call) {
+void list_commands(const CommandTable& table, Call& call) {
   const auto passes = list_filter(Options(call.args, 2));
   std::vector<std::string_view> names;
   for (const Command& command : table.all()) {
@@ -107,10 +107,10 @@ void add_command_commands(CommandTable& table) {
   table.add(Group::Server, {
     {.name = "command", .arity = -1, .flags = kAnyTime, .categories = kForClients,
      .tips = kVaryingOrder, .since = "2.8.13", .summary = "The same as COMMAND INFO.",
-     .handler = on_table(info)},
+     .handler = on_table(describe_commands)},
     {.name = "command|info", .arity = -2, .flags = kAnyTime, .categories = kForClients,
      .tips = kVaryingOrder, .since = "2.8.13", .syntax = "[command-name...]",
-     .summary = "Gives the arity, flags and key positions of commands.", .handler = on_table(info)},
+     .summary = "Gives the arity, flags and key positions of commands.", .handler = on_table(describe_commands)},
     {.name = "command|docs", .arity = -2, .flags = kAnyTime, .categories = kForClients,
      .tips = kVaryingOrder, .since = "7.0.0", .syntax = "[command-name...]",
      .summary = "Gives the summary and arguments of commands.", .handler = on_table(docs)},
@@ -119,7 +119,7 @@ void add_command_commands(CommandTable& table) {
     {.name = "command|list", .arity = -2, .flags = kAnyTime, .categories = kForClients,
      .tips = kVaryingOrder, .since = "7.0.0",
      .syntax = "[FILTERBY <MODULE module-name | ACLCAT category | PATTERN pattern:pattern>]",
-     .summary = "Names the commands and subcommands.", .handler = on_table(list)},
+     .summary = "Names the commands and subcommands.", .handler = on_table(list_commands)},
     {.name = "command|getkeys", .arity = -3, .flags = kAnyTime, .categories = kForClients,
      .since = "2.8.13", .syntax = "command [arg...]",
      .summary = "Picks out the keys of a request.", .handler = on_table(getkeys<false>)},

@@ -67,7 +67,7 @@ void doctor(LatencyMonitor& latency, Call& call) {
   call.reply.verbatim(text.empty() ? "Nothing has reached latency-monitor-threshold.\n" : text);
 }
 
-void reset(LatencyMonitor& latency, Call& call) {
+void forget_spikes(LatencyMonitor& latency, Call& call) {
   const size_t before = latency.events.size();
   if (call.args.size() == 2) latency.events.clear();
   for (const std::string_view event : call.args.subspan(2)) latency.events.erase(event);
@@ -131,7 +131,7 @@ void add_latency_commands(CommandTable& table, LatencyMonitor& latency, Monitors
      .summary = "Sums up the spikes in words.", .handler = on_spikes(doctor)},
     {.name = "latency|reset", .arity = -2, .flags = kOperator,
      .tips = "request_policy:all_nodes response_policy:agg_sum", .since = "2.8.13",
-     .syntax = "[event...]", .summary = "Forgets spikes.", .handler = on_spikes(reset)},
+     .syntax = "[event...]", .summary = "Forgets spikes.", .handler = on_spikes(forget_spikes)},
     {.name = "latency|histogram", .arity = -2, .flags = kOperator, .tips = kReport,
      .since = "7.0.0", .syntax = "[command...]",
      .summary = "Gives the distribution of the times that commands took.",

@@ -9,7 +9,7 @@
 namespace mayfly {
 namespace {
 
-struct Parts {
+struct MemoryParts {
   MemoryKeeper& memory;
   const Clients& clients;
   const Host& host;
@@ -26,7 +26,7 @@ void usage(Call& call) {
   key ? call.reply.integer(key.memory_bytes()) : call.reply.null();
 }
 
-void stats(const Parts& parts, Call& call) {
+void stats(const MemoryParts& parts, Call& call) {
   const MemoryReport report = parts.report(call);
   const std::pair<std::string_view, size_t> sizes[] = {
       {"peak.allocated", report.peak},
@@ -55,7 +55,7 @@ void stats(const Parts& parts, Call& call) {
   }
 }
 
-void doctor(const Parts& parts, Call& call) {
+void diagnose_memory(const MemoryParts& parts, Call& call) {
   constexpr size_t kWorthMentioning = size_t{32} << 20;
   const MemoryReport report = parts.report(call);
   std::string findings;
@@ -73,14 +73,14 @@ void doctor(const Parts& parts, Call& call) {
                                        : findings);
 }
 
-void malloc_stats(const Parts& parts, Call& call) {
+void malloc_stats(const MemoryParts& parts, Call& call) {
   const MemoryReport report = parts.report(call);
   call.reply.verbatim(fmt::format("slabs in use: {}\nslabs resident: {}\ngeneral heap in use: {}\n",
                                   report.slabs_used, report.slabs_resident,
                                   parts.host.heap_bytes()));
 }
 
-void purge(const Parts& parts, Call& call) {
+void purge(const MemoryParts& parts, Call& call) {
   parts.memory.purge();
   call.reply.ok();
 }
@@ -89,7 +89,7 @@ void purge(const Parts& parts, Call& call) {
 
 void add_memory_commands(CommandTable& table, MemoryKeeper& memory, Clients& clients,
                          const Host& host) {
-  const Parts parts{memory, clients, host};
+  const MemoryParts parts{memory, clients, host};
   // clang-format off
   table.add(Group::Server, {
     {.name = "memory", .arity = -2, .since = "4.0.0", .summary = "Looks at the use of memory."},
@@ -99,7 +99,7 @@ void add_memory_commands(CommandTable& table, MemoryKeeper& memory, Clients& cli
     {.name = "memory|stats", .arity = 2, .tips = kReportOfEachShard, .since = "4.0.0",
      .summary = "Breaks down the server's memory.", .handler = std::bind_front(stats, parts)},
     {.name = "memory|doctor", .arity = 2, .tips = kReportOfEachShard, .since = "4.0.0",
-     .summary = "Points out wasted memory.", .handler = std::bind_front(doctor, parts)},
+     .summary = "Points out wasted memory.", .handler = std::bind_front(diagnose_memory, parts)},
     {.name = "memory|malloc-stats", .arity = 2, .tips = kReportOfEachShard, .since = "4.0.0",
      .summary = "Gives the allocators' totals.", .handler = std::bind_front(malloc_stats, parts)},
     {.name = "memory|purge", .arity = 2, .tips = kOnAllShards, .since = "4.0.0",

@@ -9,7 +9,7 @@
 namespace mayfly {
 namespace {
 
-void get(Slowlog& slowlog, Call& call) {
+void list_slow_commands(Slowlog& slowlog, Call& call) {
   if (call.args.size() > 3) fail_subcommand(call.args[0], call.args[1]);
   size_t count = 10;
   if (call.args.size() == 3) {  // -1, for all, wraps around.
@@ -33,7 +33,7 @@ void len(Slowlog& slowlog, Call& call) {
   call.reply.integer(slowlog.records().size());
 }
 
-void reset(Slowlog& slowlog, Call& call) {
+void forget_slow_commands(Slowlog& slowlog, Call& call) {
   slowlog.clear();
   call.reply.ok();
 }
@@ -48,12 +48,12 @@ void add_slowlog_commands(CommandTable& table, Slowlog& slowlog) {
     {.name = "slowlog|get", .arity = -2, .flags = kAdmin | kAnyTime,
      .tips = "request_policy:all_nodes nondeterministic_output", .since = "2.2.12",
      .syntax = "[count:integer]", .summary = "Lists the latest slow commands, newest first.",
-     .handler = on_log(get)},
+     .handler = on_log(list_slow_commands)},
     {.name = "slowlog|len", .arity = 2, .flags = kAdmin | kAnyTime,
      .tips = "request_policy:all_nodes response_policy:agg_sum nondeterministic_output",
      .since = "2.2.12", .summary = "Counts the entries of the slow log.", .handler = on_log(len)},
     {.name = "slowlog|reset", .arity = 2, .flags = kAdmin | kAnyTime, .tips = kOnAllNodes,
-     .since = "2.2.12", .summary = "Empties the slow log.", .handler = on_log(reset)},
+     .since = "2.2.12", .summary = "Empties the slow log.", .handler = on_log(forget_slow_commands)},
     help_row("slowlog|help", "6.2.0"),
   });
   // clang-format on

@@ -7,7 +7,7 @@
 namespace mayfly {
 namespace {
 
-constexpr Duration kPollPeriod = std::chrono::milliseconds(10);
+constexpr Duration kChildPollPeriod = std::chrono::milliseconds(10);
 
 constexpr std::string_view kRefusal =
     "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to "
@@ -161,7 +161,7 @@ void Saver::maintain() {
 }
 
 std::optional<SteadyTime> Saver::next_alarm() const {
-  return is_saving() ? std::optional(parts_.clock.steady() + kPollPeriod) : std::nullopt;
+  return is_saving() ? std::optional(parts_.clock.steady() + kChildPollPeriod) : std::nullopt;
 }
 
 }  // namespace mayfly

@@ -35,8 +35,8 @@ Snapshots::Loading::Loading(Snapshots& snapshots, uint64_t total_bytes)
       total(total_bytes),
       snapshots_(snapshots),
       next_report_(snapshots.parts_.clock.steady() + kReportPeriod) {
-  snapshots.loading_ = this;
   snapshots.parts_.keyspace.gate().set_time(started_at);
+  snapshots.loading_ = this;
 }
 
 // A load that takes one piece is over before anyone need be told to wait.

@@ -158,15 +158,15 @@ void waitaof(const Parts& parts, Call& call) {
 
 void add_role_commands(CommandTable& table, const ReplicationParts& parts) {
   constexpr CommandFlags kChangesRole = kAdmin | kNoScript | kStale;
-  constexpr std::string_view kPrimary = "<(host port:integer) | (NO ONE)>";
+  constexpr std::string_view kPrimarySyntax = "<(host port:integer) | (NO ONE)>";
   constexpr std::string_view kLeastOfShards = "request_policy:all_shards response_policy:agg_min";
   // clang-format off
   table.add(Group::Server, {
     {.name = "replicaof", .arity = 3, .flags = kChangesRole | kNoAsyncLoading, .since = "5.0.0",
-     .syntax = kPrimary, .summary = "Follows another server, or stops following.",
+     .syntax = kPrimarySyntax, .summary = "Follows another server, or stops following.",
      .handler = std::bind_front(replicaof, parts)},
     {.name = "slaveof", .arity = 3, .flags = kChangesRole | kNoAsyncLoading, .since = "1.0.0",
-     .syntax = kPrimary, .summary = "The old name of REPLICAOF.",
+     .syntax = kPrimarySyntax, .summary = "The old name of REPLICAOF.",
      .handler = std::bind_front(replicaof, parts)},
     {.name = "role", .arity = 1, .flags = kAboutClient | kFast,
      .categories = {Category::Admin, Category::Dangerous}, .since = "2.8.12",

@@ -5,12 +5,12 @@
 namespace mayfly::rdb {
 namespace {
 
-constexpr size_t kBufferBytes = 1024;
+constexpr size_t kPayloadBufferBytes = 1024;
 
 std::string seal(Version version, bool compresses, FunctionRef<void(Encoder&)> write) {
   std::string payload;
   const auto append = [&](std::string_view bytes) { payload += bytes; };
-  Encoder output(append, compresses, kBufferBytes);
+  Encoder output(append, compresses, kPayloadBufferBytes);
   write(output);
   output.little_endian(static_cast<uint16_t>(version));
   output.finish();

@@ -12,7 +12,7 @@
 namespace mayfly {
 namespace {
 
-Scored member_of(const Entry& entry) {
+Scored scored_of(const Entry& entry) {
   return {entry.key(), StoredScore::read(entry.value())};
 }
 
@@ -62,7 +62,7 @@ class SortedSet::Large final : public MemberTable {
   std::unique_ptr<Box> clone() const override {
     auto copy = std::make_unique<Large>(arena());
     order.walk(0, order.size(), false,
-               [&](const Entry& entry) { copy->append(member_of(entry), entry.deadline()); });
+               [&](const Entry& entry) { copy->append(scored_of(entry), entry.deadline()); });
     return copy;
   }
 
@@ -143,7 +143,7 @@ SortedSet::Slot SortedSet::find(std::string_view name) const {
     slot.hash_ = large().table.hash(name);
     slot.entry_ = large().table.find(name, slot.hash_);
     if (slot.entry_ != nullptr && !is_dead(*slot.entry_))
-      slot.score = member_of(*slot.entry_).score;
+      slot.score = scored_of(*slot.entry_).score;
     return slot;
   }
   for (PackedReader reader(packed_.bytes()); !reader.done(); ++slot.rank_) {
@@ -229,7 +229,7 @@ void SortedSet::walk(Ranks ranks, bool reverse, Visitor visit) const {
   }
   if (key_.is_boxed()) {
     return large().order.walk(ranks.first, ranks.count, reverse, [&](const Entry& entry) {
-      if (!is_dead(entry)) visit(member_of(entry));
+      if (!is_dead(entry)) visit(scored_of(entry));
     });
   }
   PackedReader reader(packed_.bytes().substr(offset_of(ranks.first)));
@@ -251,7 +251,7 @@ void SortedSet::walk(Ranks ranks, bool reverse, Visitor visit) const {
 uint64_t SortedSet::scan(uint64_t cursor, size_t count, Visitor visit) const {
   if (key_.is_boxed()) {
     return large().table.scan(cursor, count, [&](const Entry& entry) {
-      if (!is_dead(entry)) visit(member_of(entry));
+      if (!is_dead(entry)) visit(scored_of(entry));
     });
   }
   walk({0, size()}, false, visit);

@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|[a-z_]+_test)\\.cpp$")
 add_library(mayfly_bench STATIC ${sources})
 target_link_libraries(mayfly_bench PUBLIC mayfly_test_support mayfly_protocol)
+set_target_properties(mayfly_bench PROPERTIES UNITY_BUILD OFF)
 
 add_executable(mayfly-bench main.cpp)
 target_link_libraries(mayfly-bench PRIVATE mayfly_bench CLI11::CLI11)

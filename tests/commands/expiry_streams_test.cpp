@@ -8,7 +8,7 @@ namespace {
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 
-constexpr const char* kLogged = "appendonly yes\nexpire-rule job* stream done";
+constexpr const char* kAlwaysLogged = "appendonly yes\nexpire-rule job* stream done";
 
 // One field of each entry of the stream `done`.
 std::vector<std::string> recorded(TestEngine& server, std::string_view field = "key") {
@@ -158,7 +158,7 @@ TEST_F(ExpiryStream, IsExemptFromRulesAndEvictionAndGrowsPastMaxmemory) {
 }
 
 TEST_F(ExpiryStream, HasOneEntryForEachExpiryWhereverTheLogIsCut) {
-  restart(kLogged);
+  restart(kAlwaysLogged);
   for (const char* each :
        {"SET job1 v PX 5", "HSET job2 f v", "PEXPIRE job2 5", "SET job3 v PX 500"})
     run(each);
@@ -171,7 +171,7 @@ TEST_F(ExpiryStream, HasOneEntryForEachExpiryWhereverTheLogIsCut) {
   clock.advance(1s);
   for (size_t size = start; size <= log.size(); ++size) {
     host.files.contents(path) = log.substr(0, size);
-    restart(kLogged);
+    restart(kAlwaysLogged);
     tick();
     ASSERT_THAT(recorded(*this), UnorderedElementsAre("job1", "job2", "job3")) << size;
   }

@@ -9,6 +9,11 @@
 
 namespace mayfly {
 
+inline constexpr ValueType kHash = ValueType::Hash;
+inline constexpr ValueType kList = ValueType::List;
+inline constexpr ValueType kSet = ValueType::Set;
+inline constexpr ValueType kSortedSet = ValueType::SortedSet;
+
 inline constexpr CommandFlags kQuickRead = kReadOnly | kFast;
 inline constexpr CommandFlags kQuickWrite = kWrite | kFast;
 inline constexpr CommandFlags kQuickGrowth = kWrite | kDenyOom | kFast;

@@ -8,8 +8,6 @@
 namespace mayfly {
 namespace {
 
-constexpr ValueType kHash = ValueType::Hash;
-
 void get_and_retime(Call& call, Key& key, Arguments names, std::optional<Deadline> deadline) {
   Retiming retiming(call, key, kHash, deadline.value_or(Deadline::never()));
   call.reply.array(names.size());

@@ -6,8 +6,6 @@
 namespace mayfly {
 namespace {
 
-constexpr ValueType kHash = ValueType::Hash;
-
 // Returns how many of the fields are new.
 size_t set_fields(Call& call) {
   if (call.args.size() % 2 != 0) fail_arity(call.command.name);

@@ -6,8 +6,6 @@
 namespace mayfly {
 namespace {
 
-constexpr ValueType kList = ValueType::List;
-
 template <End At, bool MayCreate>
 void push(Call& call) {
   Key key = call.write(call.args[1], kList);

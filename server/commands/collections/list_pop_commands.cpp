@@ -6,8 +6,6 @@
 namespace mayfly {
 namespace {
 
-constexpr ValueType kList = ValueType::List;
-
 End to_end(std::string_view word) {
   return to_choice(word, "LEFT", "RIGHT") ? End::Front : End::Back;
 }

@@ -6,8 +6,6 @@
 
 namespace mayfly {
 
-inline constexpr ValueType kSortedSet = ValueType::SortedSet;
-
 // One of the items that begin_items() has announced.
 inline void reply_member(ReplyWriter& reply, const Scored& member, bool with_score) {
   if (with_score) begin_pair(reply);

@@ -4,8 +4,6 @@
 namespace mayfly {
 namespace {
 
-constexpr ValueType kSet = ValueType::Set;
-
 // Returns how many are new.
 size_t add_members(Key& key, Arguments names, Deadline deadline = Deadline::never()) {
   Members set(key, kSet);

@@ -4,7 +4,7 @@
 namespace mayfly {
 namespace {
 
-Key open_stream(Call& call) {
+Key open_to_claim(Call& call) {
   return Call::check(call.database.read_to_write(call.args[1]), ValueType::Stream);
 }
 
@@ -57,7 +57,7 @@ struct ClaimOptions {
 
 void xclaim(Call& call) {
   constexpr size_t kFirstId = 5;
-  const Key key = open_stream(call);
+  const Key key = open_to_claim(call);
   ConsumerGroup& group = require_group(key, call.args[2]);
   const int64_t min_idle =
       to_integer(call.args[4], "ERR Invalid min-idle-time argument for XCLAIM");
@@ -108,7 +108,7 @@ void xautoclaim(Call& call) {
       fail_syntax();
     }
   }
-  const Key key = open_stream(call);
+  const Key key = open_to_claim(call);
   ConsumerGroup& group = require_group(key, call.args[2]);
 
   Recipient recipient(call, key, group, call.args[2], call.args[3]);

@@ -86,14 +86,14 @@ void xpending(Call& call) {
   query ? reply_pending_entries(call, group, *query) : reply_pending_summary(call.reply, group);
 }
 
-Key open_stream(Call& call) {
+Key open_to_describe(Call& call) {
   const Key key = call.read(call.args[2], ValueType::Stream);
   if (!key) fail("ERR no such key");
   return key;
 }
 
 void consumers(Call& call) {
-  const ConsumerGroup& group = require_group_in_stream(open_stream(call), call.args[3]);
+  const ConsumerGroup& group = require_group_in_stream(open_to_describe(call), call.args[3]);
   ReplyWriter& reply = call.reply;
   reply.array(group.consumers().size());
   for (const auto& [name, consumer] : group.consumers()) {
@@ -118,7 +118,7 @@ void reply_progress(ReplyWriter& reply, const Stream& stream, const ConsumerGrou
 }
 
 void groups(Call& call) {
-  const Stream& stream = *stream_of(open_stream(call));
+  const Stream& stream = *stream_of(open_to_describe(call));
   ReplyWriter& reply = call.reply;
   reply.array(stream.groups().size());
   for (const auto& [name, group] : stream.groups()) {
@@ -202,7 +202,7 @@ size_t to_full_limit(const Call& call) {
 }
 
 void describe_stream(Call& call) {
-  const Stream& stream = *stream_of(open_stream(call));
+  const Stream& stream = *stream_of(open_to_describe(call));
   const StreamEntries& entries = stream.entries();
   ReplyWriter& reply = call.reply;
   if (call.args.size() > 3) {

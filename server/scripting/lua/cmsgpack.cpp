@@ -127,7 +127,7 @@ class Unpacker : public msgpack::null_visitor {
   lua_State* lua_;
 };
 
-int pack(lua_State* lua) {
+int message_pack(lua_State* lua) {
   const int count = lua_gettop(lua);
   luaL_argcheck(lua, count > 0, 0, "MessagePack pack needs input.");
   Packer packer(lua);
@@ -160,7 +160,7 @@ int unpack_values(lua_State* lua, int limit, int start) {
   return lua_gettop(lua) - 1;
 }
 
-int unpack(lua_State* lua) {
+int message_unpack(lua_State* lua) {
   return unpack_values(lua, 0, 0);
 }
 
@@ -180,8 +180,8 @@ void push_cmsgpack(lua_State* lua) {
   wrap_in_table(lua, "_NAME");
   push(lua, "lua-cmsgpack 0.4.0");
   lua_setfield(lua, -2, "_VERSION");
-  add_functions(lua, {{"pack", pack},
-                      {"unpack", unpack},
+  add_functions(lua, {{"pack", message_pack},
+                      {"unpack", message_unpack},
                       {"unpack_one", unpack_one},
                       {"unpack_limit", unpack_limit}});
 }

@@ -123,7 +123,7 @@ double unpack_number(const Field& field, std::string_view bytes) {
   return static_cast<double>(static_cast<int64_t>(bits << spare_bits) >> spare_bits);
 }
 
-int pack(lua_State* lua) {
+int struct_pack(lua_State* lua) {
   TextBuilder record(lua);
   int argument = 2;
   for (Format format(lua); format.next(record.size());) {
@@ -150,7 +150,7 @@ size_t take_announced_size(lua_State* lua, bool has_values) {
   return size;
 }
 
-int unpack(lua_State* lua) {
+int struct_unpack(lua_State* lua) {
   Format format(lua);
   const std::string_view record = check_text(lua, 2);
   size_t offset = luaL_optinteger(lua, 3, 1);
@@ -197,7 +197,7 @@ int measure(lua_State* lua) {
 
 void push_struct(lua_State* lua) {
   lua_newtable(lua);
-  add_functions(lua, {{"pack", pack}, {"unpack", unpack}, {"size", measure}});
+  add_functions(lua, {{"pack", struct_pack}, {"unpack", struct_unpack}, {"size", measure}});
 }
 
 }  // namespace mayfly::lua

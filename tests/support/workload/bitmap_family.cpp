@@ -6,7 +6,7 @@ namespace {
 
 using namespace std::string_literals;
 
-void define_symbols(Grammar& grammar) {
+void define_bitmap_symbols(Grammar& grammar) {
   grammar.define("own-bitmap", one_of({"bits:1", "bits:2", "bits:3", "bits:4"}));
   grammar.define("bitmap", "<own-bitmap> | ~<key> | ~<key>");
   grammar.define("bit", "0 | 1 | ~2 | ~-1 | ~<not-integer>");
@@ -52,7 +52,7 @@ bool saturates_lowest_integer(const Request& request) {
 }  // namespace
 
 Family bitmap_family(Grammar& grammar) {
-  define_symbols(grammar);
+  define_bitmap_symbols(grammar);
   std::vector<Rule> rules{
       {"SET <own-bitmap> (<text> | <zeros> | <ones>)"},
       {"SETBIT <bitmap> <bit-offset> <bit>", identical, 20},

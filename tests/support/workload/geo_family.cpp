@@ -33,7 +33,7 @@ void define_positions(Grammar& grammar) {
                  "~(<longitude> (85.05112878 | -85.05112878 | 86 | nan))");
 }
 
-void define_symbols(Grammar& grammar) {
+void define_geo_symbols(Grammar& grammar) {
   define_positions(grammar);
   grammar.define("own-map", one_of({"geo:1", "geo:2"}));
   // Other sorted sets are not searched: their members tie, and COUNT may keep any of those.
@@ -62,7 +62,7 @@ void define_symbols(Grammar& grammar) {
 }  // namespace
 
 Family geo_family(Grammar& grammar) {
-  define_symbols(grammar);
+  define_geo_symbols(grammar);
   std::vector<Rule> rules{
       {"SET geo:text a", identical, 1},
       {"GEOADD <any-map> {NX | XX, CH} (<position> <place>)...", identical, 20},

@@ -33,7 +33,7 @@ std::string dense_sketch(Dice& dice) {
   return sketch;
 }
 
-void define_symbols(Grammar& grammar) {
+void define_hyperloglog_symbols(Grammar& grammar) {
   grammar.define("own-sketch", one_of({"hll:1", "hll:2", "hll:3", "hll:4", "hll:5"}));
   grammar.define("sketch", "<own-sketch> | <own-sketch> | ~<key>");
   grammar.define("visitor", text_of("abcdefgh\0\xff"s, 0, 20));
@@ -51,7 +51,7 @@ void define_symbols(Grammar& grammar) {
 }  // namespace
 
 Family hyperloglog_family(Grammar& grammar) {
-  define_symbols(grammar);
+  define_hyperloglog_symbols(grammar);
   std::vector<Rule> rules{
       {"PFADD <sketch> [<visitors> | (<visitors>...)...]", identical, 40},
       {"PFCOUNT (<sketch> | <sketch>...)", identical, 20},

@@ -180,7 +180,7 @@ Scripts function_libraries() {
           "return 1"};
 }
 
-void define_symbols(Grammar& grammar) {
+void define_script_symbols(Grammar& grammar) {
   grammar.define("converting-script", one_of(lines_of(kConversions)));
   grammar.define("failing-script", one_of(lines_of(kErrors)));
   grammar.define("library-script", one_of(lines_of(kLibraries)));
@@ -204,7 +204,7 @@ void define_symbols(Grammar& grammar) {
 }  // namespace
 
 Family script_family(Grammar& grammar) {
-  define_symbols(grammar);
+  define_script_symbols(grammar);
   std::vector<Rule> rules{
       {"EVAL <pure-script> (0 | #<own-script-key> | ~<integer>) [<short-text>...]", identical, 60},
       {"EVAL (<data-script> | ~<headed-script>) <script-input>", identical, 25},

@@ -7,7 +7,7 @@
 namespace mayfly::test {
 namespace {
 
-void define_symbols(Grammar& grammar) {
+void define_string_symbols(Grammar& grammar) {
   // A few values are stored often, so that conditions on a value or its digest often hold.
   const Terminal usual = one_of({"hello", "10", ""});
   grammar.define("usual-value", usual);
@@ -49,7 +49,7 @@ bool gets_with_malformed_digest(const Request& request) {
 }  // namespace
 
 Family string_family(Grammar& grammar) {
-  define_symbols(grammar);
+  define_string_symbols(grammar);
   std::vector<Rule> rules{
       {"SET <key> <value>", identical, 30},
       {"SET <key> <value> {NX | XX | <if-value> | <if-value>, GET, "

@@ -30,7 +30,8 @@ class Snapshots::Child final : public Job {
   std::unique_ptr<Job> job_;
 };
 
-Snapshots::Loading::Loading(Snapshots& snapshots, uint64_t total_bytes)
+// Were this inlined, GCC would warn of the pointer, not seeing that the destructor clears it.
+[[gnu::noinline]] Snapshots::Loading::Loading(Snapshots& snapshots, uint64_t total_bytes)
     : started_at(snapshots.parts_.clock.wall()),
       total(total_bytes),
       snapshots_(snapshots),

@@ -8,7 +8,7 @@ namespace mayfly {
 bool Shutdown::attempt(Options options) {
   bool is_safe = true;
   parts_.persistence.saver.cancel();
-  if (parts_.snapshots.loading() == nullptr) {
+  if (!parts_.snapshots.loading()) {
     is_safe = parts_.persistence.log.finish();
     if (options.saves.value_or(!parts_.settings.save.empty())) {
       is_safe &= parts_.persistence.saver.save();
@@ -51,7 +51,7 @@ void Shutdown::poll() {
     return;
   }
   if (!signalled_) return;
-  if (parts_.dispatcher.is_busy() && parts_.snapshots.loading() == nullptr) {
+  if (parts_.dispatcher.is_busy() && !parts_.snapshots.loading()) {
     if (!parts_.settings.appendonly && signalled_->saves.value_or(!parts_.settings.save.empty()))
       return;
     signalled_->saves = false;

@@ -40,7 +40,7 @@ void shutdown(const ProcessParts& parts, Call& call) {
   }
   if ((saves && skips_save) || (aborts && call.args.size() > 2)) fail_syntax();
   if (aborts) fail("ERR No shutdown in progress.");
-  if (parts.dispatcher.is_busy() && parts.snapshots.loading() == nullptr && !skips_save) {
+  if (parts.dispatcher.is_busy() && !parts.snapshots.loading() && !skips_save) {
     fail("{}", parts.dispatcher.busy_error());
   }
 

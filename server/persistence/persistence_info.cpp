@@ -46,12 +46,13 @@ void describe_log(const AppendLog& log, bool is_on, const Clock& clock, InfoText
   info.add("aof_base_size", log.size_after_rewrite());
 }
 
-void describe_loading(const Snapshots::Loading& loading, const Clock& clock, InfoText& info) {
-  const double share = static_cast<double>(loading.loaded) / static_cast<double>(loading.total);
+void describe_loading(const Snapshots::Progress& loading, const Clock& clock, InfoText& info) {
+  const double share =
+      static_cast<double>(loading.loaded_bytes) / static_cast<double>(loading.total_bytes);
   const std::chrono::duration<double> taken = clock.wall() - loading.started_at;
   info.add("loading_start_time", loading.started_at.time_since_epoch() / 1s);
-  info.add("loading_total_bytes", loading.total);
-  info.add("loading_loaded_bytes", loading.loaded);
+  info.add("loading_total_bytes", loading.total_bytes);
+  info.add("loading_loaded_bytes", loading.loaded_bytes);
   info.add("loading_loaded_perc", 100 * share);
   info.add("loading_eta_seconds", static_cast<int64_t>(taken.count() * (1 - share) / share));
 }
@@ -60,11 +61,11 @@ void describe_loading(const Snapshots::Loading& loading, const Clock& clock, Inf
 
 void describe_persistence(const Persistence& persistence, const Snapshots& snapshots,
                           const Settings& settings, const Clock& clock, InfoText& info) {
-  info.add("loading", int{snapshots.loading() != nullptr});
+  info.add("loading", int{snapshots.loading().has_value()});
   info.add("async_loading", 0);
   describe_saver(persistence.saver, clock, info);
   describe_log(persistence.log, settings.appendonly, clock, info);
-  if (snapshots.loading() != nullptr) describe_loading(*snapshots.loading(), clock, info);
+  if (snapshots.loading()) describe_loading(*snapshots.loading(), clock, info);
 }
 
 }  // namespace mayfly

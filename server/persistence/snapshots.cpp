@@ -30,19 +30,16 @@ class Snapshots::Child final : public Job {
   std::unique_ptr<Job> job_;
 };
 
-// Were this inlined, GCC would warn of the pointer, not seeing that the destructor clears it.
-[[gnu::noinline]] Snapshots::Loading::Loading(Snapshots& snapshots, uint64_t total_bytes)
-    : started_at(snapshots.parts_.clock.wall()),
-      total(total_bytes),
-      snapshots_(snapshots),
-      next_report_(snapshots.parts_.clock.steady() + kReportPeriod) {
-  snapshots.parts_.keyspace.gate().set_time(started_at);
-  snapshots.loading_ = this;
+Snapshots::Loading::Loading(Snapshots& snapshots, uint64_t total_bytes)
+    : snapshots_(snapshots), next_report_(snapshots.parts_.clock.steady() + kReportPeriod) {
+  snapshots.loading_ = {snapshots.parts_.clock.wall(), total_bytes};
+  snapshots.parts_.keyspace.gate().set_time(snapshots.loading_->started_at);
 }
 
 // A load that takes one piece is over before anyone need be told to wait.
 void Snapshots::Loading::advance(size_t bytes) {
   const Parts& parts = snapshots_.parts_;
+  auto& [started_at, total, loaded] = *snapshots_.loading_;
   if (loaded > 0) {
     parts.dispatcher.serve_while_busy("LOADING Redis is loading the dataset in memory", kLoading);
   }

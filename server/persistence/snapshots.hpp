@@ -25,20 +25,22 @@ class Snapshots {
     Dispatcher& dispatcher;
   };
 
+  struct Progress {
+    WallTime started_at;
+    uint64_t total_bytes;
+    uint64_t loaded_bytes = 0;
+  };
+
   // While one exists, clients are told that data is loading, and the log shows how far it has got.
   class Loading {
    public:
     Loading(Snapshots& snapshots, uint64_t total_bytes);
     Loading(const Loading&) = delete;
     Loading& operator=(const Loading&) = delete;
-    ~Loading() { snapshots_.loading_ = nullptr; }
+    ~Loading() { snapshots_.loading_.reset(); }
 
     // Counts bytes that are about to be loaded, and gives the clients a turn.
     void advance(size_t bytes);
-
-    const WallTime started_at;
-    const uint64_t total;
-    uint64_t loaded = 0;
 
    private:
     Snapshots& snapshots_;
@@ -56,7 +58,7 @@ class Snapshots {
   // Replaces all keys and libraries, or throws DataError and changes nothing.
   void load(rdb::SnapshotReader& reader) const;
 
-  const Loading* loading() const { return loading_; }
+  const std::optional<Progress>& loading() const { return loading_; }
 
   // There is one child at a time, since each may come to cost a copy of the memory. Its turn is
   // over when the job is destroyed.
@@ -74,7 +76,7 @@ class Snapshots {
   void set_has_child(bool has_child);
 
   Parts parts_;
-  const Loading* loading_ = nullptr;
+  std::optional<Progress> loading_;
   bool has_child_ = false;
   uint64_t fork_count_ = 0;
   Duration last_fork_time_{};

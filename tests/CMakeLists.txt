@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 add_library(mayfly_test_support STATIC)
 mayfly_sources(mayfly_test_support support)
 target_include_directories(mayfly_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(mayfly_test_support PUBLIC mayfly_protocol PRIVATE PkgConfig::xxhash)
+target_link_libraries(mayfly_test_support PUBLIC mayfly_protocol OpenSSL::SSL PRIVATE PkgConfig::xxhash)
 target_compile_options(mayfly_test_support PRIVATE -O1)
 target_compile_definitions(mayfly_test_support PRIVATE
   MAYFLY_BUILT_SERVER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mayfly-server"
@@ -27,4 +27,4 @@ add_subdirectory(bench)
 mayfly_suite(differential mayfly_test_support)
 
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
-mayfly_suite(integration mayfly_test_support PkgConfig::hiredis OpenSSL::SSL)
+mayfly_suite(integration mayfly_test_support PkgConfig::hiredis)

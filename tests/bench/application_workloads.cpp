@@ -3,23 +3,21 @@
 namespace mayfly::bench {
 namespace {
 
-constexpr Pipelines kPipelined{20, 64};
-constexpr Population kKeys{.keys = 500'000};
+constexpr Population kCounters{.keys = 500'000};
 
-// A brace would start a placeholder, so the scripts have none.
 Dataset scripts() {
   return {{"SCRIPT LOAD \"local n = redis.call('INCR', KEYS[1]) if n == 1 then "
            "redis.call('PEXPIRE', KEYS[1], ARGV[1]) end return n\"",
            "SET {key} 1 EX 3600"},
-          kKeys,
+          kCounters,
           {
               {"EVALSHA of a rate limiter",
-               {{"EVALSHA 48c498783e0713464295b58efbb06f20970fe481 1 {key} 3600000"}, kPipelined},
+               {{"EVALSHA 48c498783e0713464295b58efbb06f20970fe481 1 {key} 3600000"}, kMedium},
                times_better(2)},
               {"EVAL that encodes JSON",
                {{"EVAL \"return cjson.encode(redis.call('MGET', KEYS[1], KEYS[2]))\" 2 {any-key} "
                  "{any-key}"},
-                kPipelined},
+                kMedium},
                times_better(1.5)},
               {"MULTI and EXEC of 4 commands",
                {{"MULTI", "INCR {key}", "EXPIRE {key} 3600", "GET {any-key}",

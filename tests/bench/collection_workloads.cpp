@@ -5,22 +5,21 @@
 namespace mayfly::bench {
 namespace {
 
-constexpr uint64_t kItems = 500'000;
-constexpr Population kManyKeys{.keys = kItems};
-constexpr Population kManyMembers{.members = kItems};
-constexpr Pipelines kPipelined{20, 64};
+constexpr uint64_t kAllItems = 500'000;
+constexpr Population kManyCollections{.keys = kAllItems};
+constexpr Population kManyMembers{.members = kAllItems};
 
 // The rows that have a target of their own, and the rest.
 Workload named(std::string name, std::vector<std::string> requests, Misses misses = {}) {
-  return {std::move(name), {std::move(requests), kPipelined, misses}, times_better(2)};
+  return {std::move(name), {std::move(requests), kMedium, misses}, times_better(2)};
 }
 Workload other(std::string name, std::vector<std::string> requests, Misses misses = {}) {
-  return {std::move(name), {std::move(requests), kPipelined, misses}, times_better(1.5)};
+  return {std::move(name), {std::move(requests), kMedium, misses}, times_better(1.5)};
 }
 
 Dataset small_hashes() {
   return {{kFiveFields},
-          kManyKeys,
+          kManyCollections,
           {
               named("small hashes: HGET and HSET", {"HGET {key} city", "HSET {key} plan gold"}),
               named("small hashes: HGETALL", {"HGETALL {key}"}),
@@ -53,7 +52,7 @@ Dataset large_set() {
 
 Dataset small_sets() {
   return {{"SADD {key} {member}"},
-          {.keys = kItems / 20, .members = 20},
+          {.keys = kAllItems / 20, .members = 20},
           {
               other("small sets: SISMEMBER", {"SISMEMBER {key} {member}"}),
               other("small sets: SMEMBERS", {"SMEMBERS {key}"}),
@@ -76,7 +75,7 @@ Dataset large_sorted_set() {
 
 Dataset small_sorted_sets() {
   return {{"ZADD {key} {number} {member}"},
-          {.keys = kItems / 20, .members = 20},
+          {.keys = kAllItems / 20, .members = 20},
           {
               other("small sorted sets: ZADD and ZCOUNT",
                     {"ZADD {key} {number} {member}", "ZCOUNT {key} {number} +inf"}),
@@ -87,7 +86,7 @@ Dataset small_sorted_sets() {
 
 Dataset small_lists() {
   return {{"RPUSH {key} {value} {value}"},
-          kManyKeys,
+          kManyCollections,
           {
               named("small lists: LPUSH and RPOP", {"LPUSH {key} {value}", "RPOP {key}"}),
               other("small lists: LRANGE", {"LRANGE {key} 0 -1"}),
@@ -97,7 +96,7 @@ Dataset small_lists() {
 
 Dataset large_list() {
   return {{"RPUSH list {member}"},
-          {.members = kItems / 2},
+          {.members = kAllItems / 2},
           {
               named("large list: LPUSH and RPOP", {"LPUSH list {value}", "RPOP list"}),
               other("large list: LRANGE of 100", {"LRANGE list 1000 1099"}),
@@ -106,9 +105,9 @@ Dataset large_list() {
 }
 
 Dataset stream() {
-  const std::string add = fmt::format("XADD stream MAXLEN ~ {} * field {{value}}", kItems);
+  const std::string add = fmt::format("XADD stream MAXLEN ~ {} * field {{value}}", kAllItems);
   return {{add},
-          {.members = kItems / 2},
+          {.members = kAllItems / 2},
           {
               named("stream: XADD MAXLEN ~", {add}),
               other("stream: XRANGE of 10", {"XRANGE stream - + COUNT 10"}),
@@ -117,7 +116,7 @@ Dataset stream() {
 
 Dataset bitmaps_and_counts() {
   return {{"SETBIT b{key} 4000 1", "PFADD p{key} {member}"},
-          {.keys = kItems / 50, .members = 50},
+          {.keys = kAllItems / 50, .members = 50},
           {
               other("bitmaps: SETBIT and GETBIT", {"SETBIT b{key} 1234 1", "GETBIT b{key} 77"}),
               other("bitmaps: BITCOUNT", {"BITCOUNT b{key}"}),

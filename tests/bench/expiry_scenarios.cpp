@@ -30,7 +30,7 @@ void wait_for_first(Deadline deadline) {
 }
 
 void load_long_lived(const ServerProcess& server, uint64_t keys) {
-  fill(server.port(), {"SET {key} {value} EX 3600"}, {.keys = keys}, keys);
+  fill(server.port(), {kSetEx}, {.keys = keys}, keys);
 }
 
 int64_t expired_keys(const ServerProcess& server) {
@@ -56,11 +56,26 @@ std::vector<Sample> scattered_keys(const ServerProcess& server) {
   fill(server.port(), requests, {.keys = kDueKeys, .first_key = kManyKeys},
        kDueKeys / requests.size());
 
+  test::RespClient client = server.connect();
   wait_for_first(first);
   const CpuMeter cpu(server.pid());
-  std::this_thread::sleep_until(last + 150ms);
-  const auto held = static_cast<double>(kDueKeys - expired_keys(server));
-  return {{held}, {cpu.percent_of_core()}};
+  Sample dead{};
+  const auto watch_until = [&](Deadline end) {
+    for (auto now = WallClock::now(); now < end;) {
+      std::this_thread::sleep_until(std::min<WallClock::time_point>(now + 37ms, end));
+      const auto freed =
+          static_cast<double>(kManyKeys + kDueKeys - client.call({"DBSIZE"}).integer());
+      now = WallClock::now();
+      const Seconds passed = now - first;
+      const double due = kDueKeys * std::min(passed / kSpread, 1.0);
+      dead.history.push_back({passed.count(), std::max(due - freed, 0.0)});
+    }
+  };
+  watch_until(last + 150ms);
+  const double share_of_core = cpu.percent_of_core();
+  dead.figure = static_cast<double>(kDueKeys - expired_keys(server));
+  watch_until(first + 5s);
+  return {dead, {share_of_core}};
 }
 
 std::vector<Sample> wave(const ServerProcess& server) {
@@ -169,7 +184,7 @@ std::vector<Sample> churn(const ServerProcess& server) {
     return peak;
   };
 
-  LoadGenerator generator(server.port(), {{"SET {new-key} {value} PX 100"}, {1000, 16}}, {});
+  LoadGenerator generator({server.port()}, {{"SET {new-key} {value} PX 100"}, {1000, 16}}, {});
   auto load =
       std::async(std::launch::async, [&] { return generator.run({.time = 2 * kHalfTime}); });
   const double early = watch_peak();

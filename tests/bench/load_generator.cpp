@@ -1,7 +1,5 @@
 #include "bench/load_generator.hpp"
 
-#include <sys/socket.h>
-
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -10,22 +8,24 @@
 
 namespace mayfly::bench {
 
-LoadGenerator::LoadGenerator(uint16_t port, const Load& load, Population population, Order order)
+using ReceiveBuffer = std::array<char, 64 * 1024>;
+
+LoadGenerator::LoadGenerator(const Address& address, const Load& load, Population population)
     : requests_per_pass_(load.requests.size()),
       passes_per_batch_(load.pipelines.depth / requests_per_pass_),
-      batch_(load.requests, passes_per_batch_, population, order) {
+      batch_(load.requests, passes_per_batch_, population, load.order) {
   if (load.pipelines.depth % requests_per_pass_ != 0) {
     throw std::invalid_argument("the depth must be a multiple of the number of templates");
   }
+  ReceiveBuffer buffer;
   for (size_t index = 0; index < load.pipelines.connections; ++index) {
-    test::RespClient client = test::RespClient::tcp(port);
+    Channel channel(address);
     // Waiting for a reply also keeps the cost of accepting out of the run.
-    const test::Request greeting = load.resp3 ? test::Request{"HELLO", "3"} : test::Request{"PING"};
-    if (const test::RespValue reply = client.call(greeting); reply.is_error()) {
-      throw std::runtime_error(reply.text);
+    channel.send(load.resp3 ? "HELLO 3\r\n" : "PING\r\n");
+    for (ReplyScanner greeting({}); greeting.feed(channel.receive(buffer)) == 0;) {
     }
-    sockets_.add(client.descriptor(), index);
-    connections_.push_back({std::move(client), ReplyScanner(load.misses)});
+    sockets_.add(channel.descriptor(), index);
+    connections_.push_back({std::move(channel), ReplyScanner(load.misses)});
   }
 }
 
@@ -42,22 +42,19 @@ Throughput LoadGenerator::run(Limit limit) {
     requests_sent += connection.replies_owed;
     const std::string_view bytes = batch_.next(passes);
     connection.sent_at = Clock::now();
-    connection.client.send(bytes);
+    connection.channel.send(bytes);
   };
   for (Connection& connection : connections_) send_batch(connection);
 
-  std::array<char, 64 * 1024> buffer;
+  ReceiveBuffer buffer;
   while (result.requests < requests_sent) {
     const auto ready = sockets_.wait(std::chrono::milliseconds(test::kPatience).count());
     if (ready.empty()) throw std::runtime_error("the server stopped replying");
     for (const epoll_event& event : ready) {
       Connection& connection = connections_[event.data.u64];
-      const size_t size = test::checked(
-          ::recv(connection.client.descriptor(), buffer.data(), buffer.size(), 0), "recv");
-      if (size == 0) throw std::runtime_error("the server closed a connection");
-
+      const std::string_view bytes = connection.channel.receive(buffer);
       const Clock::time_point now = Clock::now();
-      const size_t replies = connection.scanner.feed({buffer.data(), size});
+      const size_t replies = connection.scanner.feed(bytes);
       if (replies > connection.replies_owed) throw std::runtime_error("more replies than requests");
       result.requests += replies;
       result.elapsed = now - start;
@@ -74,7 +71,8 @@ void fill(uint16_t port, const std::vector<std::string>& requests, Population po
   // Shallow enough that the server's buffers do not show in its memory figures.
   constexpr size_t kDepth = 128;
   const size_t depth = std::max<size_t>(kDepth / requests.size(), 1) * requests.size();
-  LoadGenerator(port, {requests, {4, depth}}, population, Order::Ascending).run({.passes = passes});
+  const Load load{.requests = requests, .pipelines = {4, depth}, .order = Order::Ascending};
+  LoadGenerator({port}, load, population).run({.passes = passes});
 }
 
 void fill_and_settle(uint16_t port, const std::vector<std::string>& requests,

@@ -4,13 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "bench/channel.hpp"
 #include "bench/latencies.hpp"
 #include "bench/reply_scanner.hpp"
 #include "bench/request_batch.hpp"
 #include "bench/socket_set.hpp"
-#include "support/resp_client.hpp"
 
 namespace mayfly::bench {
+
+// The write that most rows send, or fill a server with.
+inline constexpr const char* kSetEx = "SET {key} {value} EX 3600";
 
 // The depth counts requests, and is a multiple of the number of templates.
 struct Pipelines {
@@ -23,6 +26,7 @@ struct Load {
   Pipelines pipelines;
   Misses misses;
   bool resp3 = false;
+  Order order = Order::Random;
 };
 
 // A run stops sending at whichever of these comes first.
@@ -41,15 +45,14 @@ struct Throughput {
 // all the replies.
 class LoadGenerator {
  public:
-  LoadGenerator(uint16_t port, const Load& load, Population population,
-                Order order = Order::Random);
+  LoadGenerator(const Address& address, const Load& load, Population population);
 
   // Returns once every request that was sent has its reply.
   Throughput run(Limit limit);
 
  private:
   struct Connection {
-    test::RespClient client;
+    Channel channel;
     ReplyScanner scanner;
     size_t replies_owed = 0;
     Clock::time_point sent_at;

@@ -66,6 +66,23 @@ TEST(RequestBatch, RandomOrderReachesEveryKeyAndNoOther) {
   EXPECT_EQ(drawn, all);
 }
 
+TEST(RequestBatch, ShuffledOrderReachesEachPairOfKeyAndMemberOnce) {
+  const std::vector<std::string> templates{"SREM {key} {index}"};
+  RequestBatch batch(templates, 1, {.keys = 20, .members = 8}, Order::Shuffled);
+  std::set<std::string> drawn;
+  for (int draw = 0; draw < 160; ++draw) drawn.emplace(batch.next(1));
+  EXPECT_EQ(drawn.size(), 160U);
+}
+
+// Among 10,000 keys at a skew of 1.2, the first has a share of 1 / 4.8.
+TEST(RequestBatch, SkewedDrawsFavourTheFirstKeyAsZipfSays) {
+  const std::vector<std::string> templates{"GET {key}"};
+  RequestBatch batch(templates, 1, {.keys = 10'000, .skew = 1.2}, Order::Random);
+  int firsts = 0;
+  for (int draw = 0; draw < 20'000; ++draw) firsts += batch.next(1).contains("key:0000000000");
+  EXPECT_NEAR(firsts, 20'000 / 4.8, 200);
+}
+
 TEST(Latencies, QuantilesWeighEachWaitByItsCount) {
   Latencies waits;
   waits.record(std::chrono::microseconds(10), 99);

@@ -4,15 +4,17 @@
 #include <exception>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/os.h>
 
+#include "bench/chart.hpp"
+#include "bench/commands/sweep.hpp"
 #include "bench/scenarios.hpp"
 #include "bench/speed.hpp"
 
 namespace mayfly::bench {
 namespace {
 
-// A row has 1,000 connections, and the usual soft limit is 1,024 files. The servers inherit this.
+// A row has 5,000 connections, and the usual soft limit is 1,024 files. The servers inherit this.
 void raise_file_limit() {
   rlimit files{};
   test::checked(::getrlimit(RLIMIT_NOFILE, &files), "getrlimit");
@@ -24,6 +26,7 @@ int run(int argc, char** argv) {
   const std::vector<std::string> names{"mayfly", "redis", "valkey"};
   const std::array binaries{test::mayfly_binary, test::redis_binary, test::valkey_binary};
   std::vector<std::string> servers = names;
+  std::string chart_path;
   Plan plan;
 
   CLI::App options("Measures Mayfly, Redis and Valkey in turn, and prints one Markdown table.");
@@ -42,6 +45,7 @@ int run(int argc, char** argv) {
       ->check(CLI::PositiveNumber);
   options.add_option("--scenario-rounds", plan.scenario_rounds, "Rounds of the other rows")
       ->check(CLI::PositiveNumber);
+  options.add_option("--chart", chart_path, "Also draw the chart, into this SVG file");
   CLI11_PARSE(options, argc, argv);
 
   for (size_t column = 0; column < names.size(); ++column) {
@@ -50,13 +54,19 @@ int run(int argc, char** argv) {
     }
   }
   raise_file_limit();
-  print_header();
-  for (const auto group :
-       {string_datasets, collection_datasets, application_datasets, storage_datasets}) {
-    for (const Dataset& dataset : group()) measure_speed(plan, dataset);
+  Table table;
+  for (const auto group : {string_datasets, collection_datasets, application_datasets,
+                           storage_datasets, traffic_datasets}) {
+    for (const Dataset& dataset : group()) measure_speed(plan, dataset, table);
   }
-  for (const auto group : {memory_scenarios, expiry_scenarios, storage_scenarios, rule_scenarios}) {
-    for (const Scenario& scenario : group()) measure_scenario(plan, scenario);
+  for (const auto group :
+       {memory_scenarios, expiry_scenarios, storage_scenarios, rule_scenarios, scale_scenarios}) {
+    for (const Scenario& scenario : group()) measure_scenario(plan, scenario, table);
+  }
+  measure_commands(plan, table);
+  if (!chart_path.empty()) {
+    const std::string chart = draw_chart(table);
+    fmt::output_file(chart_path).print("{}", chart);
   }
   return 0;
 }

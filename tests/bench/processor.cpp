@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "support/descriptor.hpp"
@@ -60,6 +61,17 @@ CpuMeter::CpuMeter(pid_t pid) : pid_(pid), used_before_(cpu_time(pid)) {}
 
 Seconds CpuMeter::used() const {
   return cpu_time(pid_) - used_before_;
+}
+
+// The kernel brings a running thread's account up to date at each tick, at least every 10 ms.
+Seconds CpuMeter::used_until_idle() const {
+  constexpr std::chrono::milliseconds kTick{10};
+  for (Seconds before = used();;) {
+    std::this_thread::sleep_for(kTick);
+    const Seconds after = used();
+    if (after - before < kTick / 20.0) return after;
+    before = after;
+  }
 }
 
 }  // namespace mayfly::bench

@@ -37,6 +37,10 @@ class CpuMeter {
   explicit CpuMeter(pid_t pid);
 
   Seconds used() const;
+
+  // Waits until the process has all but stopped working, and returns what it has used by then.
+  Seconds used_until_idle() const;
+
   double percent_of_core() const { return 100 * (used() / Seconds(Clock::now() - started_at_)); }
 
  private:

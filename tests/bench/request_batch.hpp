@@ -5,6 +5,7 @@
 //
 //   {key}      "key:" and 10 digits, the same in all templates of one pass over them
 //   {member}   "member:" and 10 digits, likewise
+//   {index}    the digits of {member} alone
 //   {new-key}  "new:" and 10 digits that count the passes, so that no key comes twice
 //   {any-key}  as {key}, but drawn anew at each use
 //   {number}   a 10-digit integer, drawn anew at each use
@@ -30,14 +31,15 @@ struct Population {
   uint64_t keys = 1;
   uint64_t members = 1;
   uint64_t first_key = 0;
+  double skew = 0;  // If not 0, random draws of keys follow Zipf's law with this exponent.
 };
 
-// Draws are uniform, or else count upwards and wrap around, which visits every index.
-enum class Order { Random, Ascending };
+// Ascending draws count upwards and wrap around. Shuffled ones also visit every key before any
+// comes again, and every pair of key and member before any pair does, but in leaps.
+enum class Order { Random, Ascending, Shuffled };
 
 class RequestBatch {
  public:
-  // Throws on an unknown placeholder.
   RequestBatch(std::span<const std::string> templates, size_t passes, Population population,
                Order order);
 
@@ -54,12 +56,15 @@ class RequestBatch {
   };
 
   void encode_argument(std::string_view argument);
+  uint64_t random(uint64_t bound);
   uint64_t draw(uint64_t bound, uint64_t position);
+  uint64_t draw_key(uint64_t position);
 
   Population population_;
   Order order_;
   std::string bytes_;
   std::vector<Slot> slots_;
+  std::vector<uint32_t> skewed_keys_;  // Drawn beforehand, since each draw is slow.
   size_t pass_bytes_ = 0;
   uint64_t passes_made_ = 0;
   uint64_t any_keys_made_ = 0;

@@ -12,8 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kSetEx = "SET {key} {value} EX 3600";
-
 // The keys match only the last. Their TTL is within reach of the first two, so each is matched.
 constexpr const char* kTenRules =
     "session:* default-ttl 1d sliding; lock:* max-ttl 30s; cache:* default-ttl 1h jitter 10%;"
@@ -30,7 +28,7 @@ std::vector<Sample> cost_of_rules(const ServerProcess& server) {
   const auto nanoseconds = [&](const char* rules, const char* request) {
     if (client.call({"CONFIG", "SET", "expire-rule", rules}).is_error())
       throw std::runtime_error("the rules were refused");
-    LoadGenerator generator(server.port(), {{request}, {50, 32}}, kKeys);
+    LoadGenerator generator({server.port()}, {{request}, {50, 32}}, kKeys);
     generator.run({.time = 50ms});
     const CpuMeter cpu(server.pid());
     const auto requests = static_cast<double>(generator.run({.time = 300ms}).requests);

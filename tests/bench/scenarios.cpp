@@ -2,7 +2,7 @@
 
 namespace mayfly::bench {
 
-void measure_scenario(const Plan& plan, const Scenario& scenario) {
+void measure_scenario(const Plan& plan, const Scenario& scenario, Table& table) {
   std::vector<Metric> rows = scenario.metrics;
   for (Metric& row : rows) row.name = scenario.name + ": " + row.name;
   if (std::ranges::none_of(rows, [&](const Metric& row) { return plan.includes(row.name); }))
@@ -20,7 +20,7 @@ void measure_scenario(const Plan& plan, const Scenario& scenario) {
       }
     }
   }
-  for (size_t row = 0; row < rows.size(); ++row) print_row(rows[row], samples[row]);
+  for (size_t row = 0; row < rows.size(); ++row) table.add({rows[row], samples[row]});
 }
 
 }  // namespace mayfly::bench

@@ -30,8 +30,9 @@ std::vector<Scenario> memory_scenarios();
 std::vector<Scenario> expiry_scenarios();
 std::vector<Scenario> storage_scenarios();
 std::vector<Scenario> rule_scenarios();
+std::vector<Scenario> scale_scenarios();
 
-// Prints a row for each metric, if the plan includes any of them.
-void measure_scenario(const Plan& plan, const Scenario& scenario);
+// Adds a row for each metric, if the plan includes any of them.
+void measure_scenario(const Plan& plan, const Scenario& scenario, Table& table);
 
 }  // namespace mayfly::bench

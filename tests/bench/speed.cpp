@@ -43,7 +43,8 @@ std::jthread listen_to_channel(uint16_t port, size_t count) {
 // Runs a dataset's workloads, with all servers up at once so that they can take turns.
 class Race {
  public:
-  Race(const Plan& plan, const Dataset& dataset) : plan_(plan), dataset_(dataset) {}
+  Race(const Plan& plan, const Dataset& dataset, Table& table)
+      : plan_(plan), dataset_(dataset), table_(table) {}
 
   void run(const Workload& workload) {
     Samples samples;
@@ -59,19 +60,22 @@ class Race {
       if (workload.share_of_fixed_reply != 0) {
         const auto server =
             plan_.cores.start_server([] { return std::make_unique<FixedReplyServer>(); });
-        baseline.push_back(measure(server->pid(), server->port(), workload));
+        baseline.push_back(measure(server->pid(), {server->port()}, workload));
       }
     }
-    print_row({row_name(workload), "ns", workload.target}, samples);
-    if (!baseline.empty()) print_shares(workload, samples, median(baseline)->figure);
+    table_.add({{row_name(workload), "ns", workload.target}, samples});
+    if (!baseline.empty()) add_shares(workload, samples, median(baseline)->figure);
   }
 
  private:
   Sample take_turn(const Contender& contender, const Workload& workload) {
     std::unique_ptr<ServerProcess> single_use;
     auto& server = workload.passes != 0 ? single_use : servers_[contender.column];
+    std::optional<Entrance>& entrance = entrances_[contender.column];
     if (!server) {
-      server = plan_.start(contender, dataset_.arguments);
+      ServerArguments arguments = dataset_.arguments;
+      arguments.append_range(entrance.emplace(dataset_.transport).server_arguments());
+      server = plan_.start(contender, arguments);
       if (!dataset_.setup.empty())
         fill_and_settle(server->port(), dataset_.setup, dataset_.population);
       if (dataset_.has_replica) {
@@ -80,12 +84,12 @@ class Race {
         synchronise(*replica, *server);
       }
     }
-    return measure(server->pid(), server->port(), workload);
+    return measure(server->pid(), entrance->address(*server), workload);
   }
 
-  Sample measure(pid_t pid, uint16_t port, const Workload& workload) const {
-    const std::jthread subscribers = listen_to_channel(port, workload.subscribers);
-    LoadGenerator generator(port, workload.load, dataset_.population);
+  Sample measure(pid_t pid, const Address& address, const Workload& workload) const {
+    const std::jthread subscribers = listen_to_channel(address.port, workload.subscribers);
+    LoadGenerator generator(address, workload.load, dataset_.population);
     const bool timed = workload.passes == 0;
     if (timed) generator.run({.time = kWarmUp});
 
@@ -100,26 +104,28 @@ class Race {
                         wait(0.5), wait(0.99), wait(0.999))};
   }
 
-  static void print_shares(const Workload& workload, Samples samples, double baseline) {
+  void add_shares(const Workload& workload, Samples samples, double baseline) {
     for (std::vector<Sample>& rounds : samples) {
       for (Sample& sample : rounds) sample = {baseline / sample.figure};
     }
-    print_row({fmt::format("{}: speed as a share of a fixed-reply loop's ({:.0f} ns)",
-                           row_name(workload), baseline),
-               "", at_least(workload.share_of_fixed_reply)},
-              samples);
+    table_.add({{fmt::format("{}: speed as a share of a fixed-reply loop's ({:.0f} ns)",
+                             row_name(workload), baseline),
+                 "", at_least(workload.share_of_fixed_reply)},
+                samples});
   }
 
   const Plan& plan_;
   const Dataset& dataset_;
+  Table& table_;
+  std::array<std::optional<Entrance>, kServerNames.size()> entrances_;
   std::array<std::unique_ptr<ServerProcess>, kServerNames.size()> servers_;
   std::array<std::unique_ptr<ServerProcess>, kServerNames.size()> replicas_;
 };
 
 }  // namespace
 
-void measure_speed(const Plan& plan, const Dataset& dataset) {
-  Race race(plan, dataset);
+void measure_speed(const Plan& plan, const Dataset& dataset, Table& table) {
+  Race race(plan, dataset, table);
   for (const Workload& workload : dataset.workloads) {
     if (plan.includes(row_name(workload))) race.run(workload);
   }

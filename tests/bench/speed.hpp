@@ -5,7 +5,7 @@
 
 namespace mayfly::bench {
 
-// Prints a row for each of the dataset's workloads that the plan includes.
-void measure_speed(const Plan& plan, const Dataset& dataset);
+// Adds a row for each of the dataset's workloads that the plan includes.
+void measure_speed(const Plan& plan, const Dataset& dataset, Table& table);
 
 }  // namespace mayfly::bench

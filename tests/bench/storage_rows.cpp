@@ -13,9 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Population kKeys{.keys = 3'000'000};
-constexpr const char* kSetEx = "SET {key} {value} EX 3600";
-
 ServerArguments evicting(const char* limit) {
   return {"--maxmemory", limit, "--maxmemory-policy", "allkeys-lru"};
 }
@@ -25,14 +22,15 @@ std::string ask(test::RespClient& client, std::string_view info_name) {
 }
 
 void require_all_keys(const ServerProcess& server) {
-  if (static_cast<uint64_t>(server.connect().call({"DBSIZE"}).integer()) != kKeys.keys) {
+  if (static_cast<uint64_t>(server.connect().call({"DBSIZE"}).integer()) !=
+      kThreeMillionKeys.keys) {
     throw std::runtime_error("keys were lost on the way");
   }
 }
 
 std::vector<Sample> save_and_start(const Launch& launch) {
   const auto first = launch({});
-  fill_and_settle(first->port(), {kSetEx}, kKeys);
+  fill_and_settle(first->port(), {kSetEx}, kThreeMillionKeys);
   const Clock::time_point start = Clock::now();
   if (first->connect().call({"SAVE"}).is_error()) throw std::runtime_error("SAVE failed");
   const Clock::time_point saved = Clock::now();
@@ -65,9 +63,9 @@ double megabytes_with_child(pid_t parent) {
 
 // Reading a process's memory holds it up, so waits and memory have a save each.
 std::vector<Sample> background_save(const ServerProcess& server) {
-  fill_and_settle(server.port(), {kSetEx}, kKeys);
+  fill_and_settle(server.port(), {kSetEx}, kThreeMillionKeys);
   test::RespClient client = server.connect();
-  LoadGenerator writers(server.port(), {{kSetEx}, {50, 32}}, kKeys);
+  LoadGenerator writers({server.port()}, {{kSetEx}, {50, 32}}, kThreeMillionKeys);
   const auto save_while = [&](const auto& work) {
     client.call({"BGSAVE"});
     do work();
@@ -90,7 +88,7 @@ std::vector<Sample> background_save(const ServerProcess& server) {
 std::vector<Sample> keys_held(const Launch& launch) {
   constexpr double kLimit = 100 << 20;
   const auto server = launch(evicting("100mb"));
-  fill(server->port(), {kSetEx}, kKeys, kKeys.keys);
+  fill(server->port(), {kSetEx}, kThreeMillionKeys, kThreeMillionKeys.keys);
   const int64_t held = server->connect().call({"DBSIZE"}).integer();
   return {{kLimit / static_cast<double>(held), fmt::format("{} keys", held)},
           {static_cast<double>(server->resident_bytes()) / kLimit}};
@@ -128,16 +126,16 @@ std::vector<Sample> zipf_misses(const Launch& launch) {
 
 std::vector<Dataset> storage_datasets() {
   return {{{kSetEx},
-           kKeys,
+           kThreeMillionKeys,
            {{"SET EX with the log on", {{kSetEx}, {50, 32}}, times_better(3)}},
            {"--appendonly", "yes"}},
           {{kSetEx},
-           kKeys,
+           kThreeMillionKeys,
            {{"SET EX with one replica", {{kSetEx}, {50, 32}}, times_better(2)}},
            {},
            true},
           {{kSetEx},
-           kKeys,
+           kThreeMillionKeys,
            {{"SET EX that evicts", {{kSetEx}, {50, 32}}, times_better(1.5)}},
            evicting("100mb")}};
 }

@@ -31,21 +31,6 @@ std::string describe(Target target, std::string_view unit) {
   return (target.kind == Kind::AtMost ? "≤ " : "≥ ") + with_unit(target.bound, unit);
 }
 
-// How many times better Mayfly is than the better peer.
-std::optional<double> advantage(const Samples& samples, Kind kind) {
-  const std::optional<Sample> ours = median(samples.front());
-  if (!ours || ours->figure <= 0) return std::nullopt;
-  std::optional<double> least;
-  for (size_t peer = 1; peer < samples.size(); ++peer) {
-    const std::optional<Sample> theirs = median(samples[peer]);
-    if (!theirs) continue;
-    const double ratio =
-        kind == Kind::AtLeast ? ours->figure / theirs->figure : theirs->figure / ours->figure;
-    least = std::min(least.value_or(ratio), ratio);
-  }
-  return least;
-}
-
 std::string_view verdict(Target target, const std::optional<Sample>& ours,
                          std::optional<double> ratio) {
   const bool relative = target.kind == Kind::TimesBetter;
@@ -63,7 +48,21 @@ std::optional<Sample> median(std::vector<Sample> samples) {
   return samples[samples.size() / 2];
 }
 
-void print_header() {
+std::optional<double> Row::advantage() const {
+  const std::optional<Sample> ours = median(samples.front());
+  if (!ours || ours->figure <= 0) return std::nullopt;
+  std::optional<double> least;
+  for (size_t peer = 1; peer < samples.size(); ++peer) {
+    const std::optional<Sample> theirs = median(samples[peer]);
+    if (!theirs) continue;
+    const double ratio = metric.target.kind == Kind::AtLeast ? ours->figure / theirs->figure
+                                                             : theirs->figure / ours->figure;
+    least = std::min(least.value_or(ratio), ratio);
+  }
+  return least;
+}
+
+Table::Table() {
   fmt::print(
       "A figure in ns is server CPU time a request. Beside it are requests a second, and the\n"
       "p50/p99/p99.9 wait. 50×32 is 50 connections at pipeline depth 32.\n\n| workload |");
@@ -74,12 +73,13 @@ void print_header() {
   std::fflush(stdout);
 }
 
-void print_row(const Metric& metric, const Samples& samples) {
+void Table::add(Row row) {
+  const auto& [metric, samples] = rows_.emplace_back(std::move(row));
   fmt::print("| {} |", metric.name);
   for (const std::vector<Sample>& rounds : samples) {
     fmt::print(" {} |", describe(median(rounds), metric.unit));
   }
-  const std::optional<double> ratio = advantage(samples, metric.target.kind);
+  const std::optional<double> ratio = rows_.back().advantage();
   fmt::print(" {} | {} | {} |\n", ratio ? fmt::format("{:.2f}x", *ratio) : std::string(kAbsent),
              describe(metric.target, metric.unit),
              verdict(metric.target, median(samples.front()), ratio));

@@ -31,6 +31,9 @@ constexpr Target at_least(double figure) {
   return {Target::Kind::AtLeast, figure};
 }
 
+// For work that is bound by the kernel or by copying.
+inline constexpr Target kKernelBound = times_better(0.95);
+
 struct Metric {
   std::string name;
   std::string_view unit;
@@ -38,8 +41,14 @@ struct Metric {
 };
 
 struct Sample {
+  struct Point {
+    double seconds;
+    double figure;
+  };
+
   double figure;
   std::string detail;
+  std::vector<Point> history;  // For the chart.
 };
 
 // Each server's samples, one a round. None if it did not run, or lacks the command.
@@ -48,7 +57,26 @@ using Samples = std::array<std::vector<Sample>, kServerNames.size()>;
 // The middle sample; of two, the one with the larger figure.
 std::optional<Sample> median(std::vector<Sample> samples);
 
-void print_header();
-void print_row(const Metric& metric, const Samples& samples);
+struct Row {
+  Metric metric;
+  Samples samples;
+
+  // How many times better Mayfly is than the better peer.
+  std::optional<double> advantage() const;
+};
+
+class Table {
+ public:
+  // Prints the header.
+  Table();
+
+  // Prints the row, and keeps it.
+  void add(Row row);
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  std::vector<Row> rows_;
+};
 
 }  // namespace mayfly::bench

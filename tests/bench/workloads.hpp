@@ -34,7 +34,14 @@ struct Dataset {
   std::vector<Workload> workloads;
   std::vector<std::string> arguments;  // For the servers.
   bool has_replica = false;            // It runs on the client's core, and its time does not count.
+  Transport transport = Transport::Tcp;
 };
+
+inline constexpr Pipelines kWide{50, 32};
+inline constexpr Pipelines kMedium{20, 64};
+inline constexpr Pipelines kDeep{20, 128};
+inline constexpr Population kMillionKeys{.keys = 1'000'000};
+inline constexpr Population kThreeMillionKeys{.keys = 3'000'000};
 
 inline constexpr const char* kFiveFields =
     "HSET {key} name alice city lisbon plan free hits 1000 lang en";
@@ -44,5 +51,6 @@ std::vector<Dataset> string_datasets();
 std::vector<Dataset> collection_datasets();
 std::vector<Dataset> application_datasets();
 std::vector<Dataset> storage_datasets();
+std::vector<Dataset> traffic_datasets();
 
 }  // namespace mayfly::bench

@@ -89,17 +89,12 @@ void Configuration::assign(const Directive& directive, std::span<const std::stri
   assignment.value = syntax.read(
       {syntax, is_list ? std::span(items) : words, value_of(directive), assignment.warning});
   if (directive.store != nullptr) directive.store(assignment.value, syntax, settings_);
-  if (assignment.warning.empty() && assignment.value != directive.default_value) {
-    assignment.warning = directive.exception.warning;
-  }
   assignments_[&directive] = std::move(assignment);
 }
 
 void Configuration::require_support(const Directive& directive) const {
   if (directive.support != Support::Refused) return;
-  const std::string value = value_of(directive);
-  if (value == directive.default_value) return;
-  if (directive.exception.covers != nullptr && directive.exception.covers(value)) return;
+  if (value_of(directive) == directive.default_value) return;
   throw ConfigError(fmt::format("not supported: {}", directive.summary));
 }
 

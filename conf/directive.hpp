@@ -28,13 +28,6 @@ struct Directive {
     Settled = 1 << 5,   // its default depends on others at start, so CONFIG REWRITE spells it out
   };
 
-  // Values of a refused directive that load although they are not its default.
-  struct Exception {
-    bool (*covers)(std::string_view value) = nullptr;
-    std::string_view description;
-    std::string_view warning;
-  };
-
   std::string_view names;  // its own name, then the aliases: see split_names()
   Syntax syntax;
   Support support;
@@ -45,7 +38,6 @@ struct Directive {
   void (*store)(std::string_view value, const Syntax&, Settings&) = nullptr;
   std::string (*show)(const Settings&, const Syntax&) = nullptr;
   std::string_view default_value;
-  Exception exception;
 
   std::string_view name() const { return split_names(names).front().text; }
   bool is(Flag flag) const { return (flags & flag) != 0; }

@@ -53,11 +53,9 @@ std::string honoured_row(const Directive& directive) {
 }
 
 std::string refused_row(const Directive& directive) {
-  std::string accepted = directive.is(Directive::FileOnly) ? "" : code(directive.default_value);
-  if (!accepted.empty() && directive.exception.covers != nullptr) accepted += ", ";
-  accepted += directive.exception.description;
-  return fmt::format("| {} | {} | {}. |\n", names_of(directive),
-                     accepted.empty() ? "none" : accepted, directive.summary);
+  const std::string accepted =
+      directive.is(Directive::FileOnly) ? "none" : code(directive.default_value);
+  return fmt::format("| {} | {} | {}. |\n", names_of(directive), accepted, directive.summary);
 }
 
 std::string section(const DirectiveTopic& topic) {

@@ -37,15 +37,9 @@ constexpr Directive inert(std::string_view names, Syntax syntax, std::string_vie
 }
 
 constexpr Directive refused(std::string_view names, Syntax syntax, std::string_view default_value,
-                            std::string_view reason, unsigned flags = 0,
-                            Directive::Exception exception = {}) {
-  return {names,   syntax,  Support::Refused, flags,    reason,
-          nullptr, nullptr, default_value,    exception};
+                            std::string_view reason, unsigned flags = 0) {
+  return {names, syntax, Support::Refused, flags, reason, nullptr, nullptr, default_value};
 }
-
-constexpr Directive::Exception kOptionalSupervision{
-    [](std::string_view mode) { return mode == "auto"; }, "`auto`",
-    "no service manager will be told that the server is ready"};
 
 constexpr Syntax kPermission = one_of("no yes local");
 constexpr Syntax kShutdownOptions = some_of("default save nosave now force ~safe ~failover");
@@ -143,8 +137,10 @@ constexpr Directive kProcess[] = {
                                    "How many databases SELECT can choose from.", Immutable),
     honoured<&Settings::daemonize>("daemonize", kYesNo, "Run in the background.", Immutable),
     honoured<&Settings::pidfile>("pidfile", kText, "A file to hold the process ID.", Immutable),
-    refused("supervised", one_of("upstart systemd auto no"), "no",
-            "Mayfly does not signal a service manager", Immutable, kOptionalSupervision),
+    honoured<&Settings::supervised>(
+        "supervised", one_of("upstart systemd auto no"),
+        "Tell [systemd](installing.md#readiness) when the server is ready. `upstart` is refused.",
+        Immutable),
     refused("loadmodule", kWords, "", "Mayfly has no modules", FileOnly),
     honoured<&Settings::shutdown_on_sigint>("shutdown-on-sigint", kShutdownOptions,
                                             "The options of SHUTDOWN that SIGINT stands for."),

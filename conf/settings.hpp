@@ -11,6 +11,9 @@ namespace mayfly {
 
 enum class LogLevel { Debug, Verbose, Notice, Warning, Nothing };
 
+// The service manager to report to. `Auto` means systemd, if it has started the server.
+enum class Supervision { Upstart, Systemd, Auto, No };
+
 // Who may do something dangerous. `Local` means clients on loopback or the Unix socket.
 enum class Permission { No, Yes, Local };
 
@@ -101,6 +104,7 @@ struct Settings {
 
   bool daemonize = false;
   std::string pidfile;
+  Supervision supervised = Supervision::No;
   LogLevel loglevel = LogLevel::Notice;
   std::string logfile;    // empty: standard output
   std::string dir = ".";  // a Configuration keeps it absolute

@@ -105,18 +105,23 @@ void inspect_data(Configuration& configuration) {
 
 Process::Process(Configuration& configuration)
     : settings_(configuration.settings()),
+      service_manager_(settings_.supervised),
       engine_(configuration, clock_, *this, random_seeds()),
       reactor_(engine_, settings_, clock_) {}
 
 // Detaching comes last, so that whoever started the server hears of a failure to start.
 void Process::run() {
+  service_manager_.report_loading();
   reactor_.listen();
   engine_.persistence.start();
   for (Command& command : engine_.commands.all()) command.stats = {};  // The log's do not count.
-  if (settings_.daemonize && daemon(1, 0) != 0) throw_errno("detach from the terminal");
+  const bool detaches = settings_.daemonize && !service_manager_.is_watching();
+  if (detaches && daemon(1, 0) != 0) throw_errno("detach from the terminal");
   pid_file_.emplace(settings_.pidfile);
   spdlog::info("Ready to accept connections");
+  service_manager_.report_ready();
   reactor_.run();
+  service_manager_.report_stopping();
   spdlog::info("Mayfly has stopped");
 }
 
@@ -185,6 +190,7 @@ std::unique_ptr<Conversation> Process::converse(const std::string& host, const s
 // A script that never ends cannot be waited for, or unwound safely, and a load need not be.
 void Process::serve_others() {
   if (reactor_.serve_others()) return;
+  service_manager_.report_stopping();
   spdlog::warn("Mayfly has stopped in the middle of a script or a load");
   pid_file_.reset();
   std::quick_exit(EXIT_SUCCESS);

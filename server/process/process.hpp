@@ -5,6 +5,7 @@
 #include "server/host.hpp"
 #include "server/net/reactor.hpp"
 #include "server/process/jobs.hpp"
+#include "server/process/service_manager.hpp"
 #include "server/process/system_disk.hpp"
 
 namespace mayfly {
@@ -49,6 +50,7 @@ class Process final : private Host {
   void request_shutdown() override;
 
   const Settings& settings_;
+  ServiceManager service_manager_;
   SystemClock clock_;
   SystemDisk disk_;
   HelperThreads threads_;

@@ -191,13 +191,12 @@ TEST_F(Conf, ErrorsGivePlaceAndCauseButNoSecret) {
 
 TEST_F(Conf, WarnsOfValuesThatDoLessThanTheySay) {
   config.load_text(
-      "hz 0\nio-threads 4\nsupervised auto\nnotify-keyspace-events x\ndynamic-hz "
+      "hz 0\nio-threads 4\nnotify-keyspace-events x\ndynamic-hz "
       "no\nappendonly no",
       "f");
   EXPECT_EQ(config.warnings(),
             (Lines{"f:1: hz: 0 is outside 1 to 500, so 1 is used",
-                   "f:3: supervised: no service manager will be told that the server is ready",
-                   "f:4: notify-keyspace-events: no event will be sent: that takes K or E, and a "
+                   "f:3: notify-keyspace-events: no event will be sent: that takes K or E, and a "
                    "class of events",
                    "These directives have no effect in Mayfly: dynamic-hz, io-threads"}));
 }

@@ -114,6 +114,8 @@ if(NOT MAYFLY_SANITIZE)
   target_link_libraries(mayfly-server PRIVATE mimalloc)
 endif()
 
+include(scripts/packaging/package.cmake)
+
 if(MAYFLY_TESTS)
   enable_testing()
   add_subdirectory(tests)

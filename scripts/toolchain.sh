@@ -9,8 +9,8 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/mayfly
 declare -A package_groups=(
   [server]="binutils libc6-dev make pkg-config libasio-dev libspdlog-dev libfmt-dev libcli11-dev
             libxxhash-dev libmimalloc-dev libssl-dev liblua5.1-0-dev rapidjson-dev libmsgpack-dev
-            liblzf-dev libisal-dev"
-  [conda]="ca-certificates"
+            liblzf-dev libisal-dev libsystemd-dev ca-certificates patchelf"
+  [package]="dpkg-dev file"
   [tests]="ninja-build libgtest-dev libgmock-dev libhiredis-dev"
   [clients]="openssl python3-redis python3-rq python3-celery ruby-sidekiq libyaml-0-2"
   [clang]="clang-22 libclang-rt-22-dev lld-22"
@@ -109,8 +109,15 @@ build() {
 # ADVICE says how to do without.
 install_from_conda() {
   local installer
-  installer=$(command -v micromamba || command -v mamba || command -v conda) ||
-    fail "$2 $3 comes from conda-forge: install micromamba, mamba or conda, or $4"
+  # micromamba's installer puts it in ~/.local/bin, which only a new login adds to the PATH.
+  installer=$(command -v micromamba || command -v ~/.local/bin/micromamba || command -v mamba ||
+    command -v conda) ||
+    fail "$2 $3 comes from conda-forge, which takes micromamba, mamba or conda.
+To get micromamba, a single file, run this with curl installed, and then try again:
+
+  bash <(curl -L https://micro.mamba.pm/install.sh)
+
+Or else $4."
   say "installing $2 $3 from conda-forge in $1"
   "$installer" create --yes --quiet --prefix "$1" --override-channels \
     --channel conda-forge "$2=$3" "${@:5}" </dev/null >&2 || fail "could not install $2"

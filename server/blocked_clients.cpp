@@ -61,13 +61,11 @@ void BlockedClients::release(Client& client) {
   waiters_.erase(found);
   if (waiters_.empty()) keyspace_.gate().set_listening(*this, false);
 
-  client.blocked = false;
-  client.active_at = clock_.steady();
-  if (client.is_open()) client.wake();
+  client.unblock(clock_.steady());
 }
 
 void BlockedClients::time_out(Client& client) {
-  if (client.replies == Client::Replies::On) client.reply.null_array();
+  if (client.wants_reply()) client.reply.null_array();
   release(client);
 }
 
@@ -103,7 +101,7 @@ void BlockedClients::serve(const ReadyKey& key, Retry retry) {
 std::optional<SteadyTime> BlockedClients::next_timeout() const {
   std::optional<SteadyTime> next;
   for (const Timeouts* times : {&timeouts_, &retries_}) {
-    if (!times->empty()) next = std::min(times->begin()->first, next.value_or(SteadyTime::max()));
+    if (!times->empty()) next = earlier_of(next, times->begin()->first);
   }
   return next;
 }

@@ -49,7 +49,8 @@ class Client {
   // A primary is whatever is replayed, the log included.
   enum class Role : uint8_t { Normal, Primary, Replica };
 
-  enum class Replies : uint8_t { On, Off, SkipNext };
+  // CLIENT REPLY. A request that is being skipped may block, so Skipping lasts until the next one.
+  enum class Replies : uint8_t { On, Off, SkipNext, Skipping };
 
   Client(uint64_t client_id, Peer from, Transport& transport, SteadyTime now)
       : id(client_id),
@@ -63,6 +64,16 @@ class Client {
   void close_after_reply() { advance_to(State::Draining); }
   void close() { advance_to(State::Closed); }
   void wake() { transport_.wake(); }
+
+  // Lets its requests run again. The wait does not count as idle time.
+  void unblock(SteadyTime now) {
+    blocked = false;
+    active_at = now;
+    if (is_open()) wake();
+  }
+
+  // Whether its latest request is to be answered. Whoever answers one that has blocked has to ask.
+  bool wants_reply() const { return replies == Replies::On; }
 
   bool is_subscribed() const {
     return (subscriptions[0] | subscriptions[1] | subscriptions[2]) != 0;
@@ -88,7 +99,7 @@ class Client {
   uint64_t written_through = 0;  // The effects stream's position after its last write.
   std::shared_ptr<User> user;
   bool authenticated = false;  // It has given a password, or came when none was needed.
-  bool blocked = false;  // It waits for a key or out a pause, and its further requests with it.
+  bool blocked = false;  // Its requests wait, in BlockedClients, Confirmations, Surveys or Pause.
   bool is_tracking = false;
   uint64_t invalidations_to = 0;  // The client that it has them redirected to, if not 0.
   bool is_monitor = false;

@@ -21,7 +21,6 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       access(settings, clock, users, stats),
       clients(settings, clock, stats, users),
       blocked(keyspace, clock),
-      pause(clients, keyspace.gate()),
       watches(keyspace, clients),
       pubsub(keyspace.arena(), clients),
       notifications(keyspace.gate(), pubsub),
@@ -31,6 +30,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       slowlog(settings),
       latency(settings),
       timekeeper(settings, clock, keyspace.gate(), slowlog, latency),
+      pause(clock, timekeeper, clients, keyspace.gate()),
       memory(keyspace, host),
       limit(settings, clock, keyspace, memory, effects),
       admission(limit),
@@ -56,7 +56,8 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   add_pubsub_commands(commands, pubsub, std::bind_front(&Replication::forward, &replication));
   add_scripting_commands(commands, scripts);
   add_connection_commands(commands, clients, access);
-  add_client_commands(commands, {clock, users, clients, blocked, pause});
+  add_client_commands(
+      commands, {clock, users, clients, blocked, replication.confirmations, pause, dispatcher});
   add_tracking_commands(commands, tracking, clients);
   add_acl_commands(commands, access, clients, pubsub);
   add_command_commands(commands);

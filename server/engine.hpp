@@ -51,7 +51,6 @@ class Engine {
   Access access;
   Clients clients;
   BlockedClients blocked;
-  Pause pause;
   Watches watches;
   PubSub pubsub;
   Notifications notifications;
@@ -61,6 +60,7 @@ class Engine {
   Slowlog slowlog;
   LatencyMonitor latency;
   Timekeeper timekeeper;
+  Pause pause;
   MemoryKeeper memory;
   MemoryLimit limit;
   Admission admission;

@@ -5,7 +5,8 @@
 
 namespace mayfly {
 
-Pause::Pause(Clients& clients, Gate& gate) : gate_(gate) {
+Pause::Pause(const Clock& clock, const Timekeeper& timekeeper, Clients& clients, Gate& gate)
+    : clock_(clock), timekeeper_(timekeeper), gate_(gate) {
   clients.on_reset([this](Client& client) { std::erase(held_, &client); });
 }
 
@@ -27,12 +28,9 @@ void Pause::impose(Scope scope) {
 
 void Pause::settle() {
   const Scope before = std::exchange(scope_, std::max(requested_, imposed_));
-  if (!is_in_transaction_) gate_.set_hiding(Gate::Hider::Pause, is_on());
+  update_hiding();
   if (scope_ >= before) return;
-  for (Client* client : std::exchange(held_, {})) {
-    client->blocked = false;
-    client->wake();
-  }
+  for (Client* client : std::exchange(held_, {})) client->unblock(clock_.steady());
 }
 
 std::string_view Pause::name_of_scope() const {

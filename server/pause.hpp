@@ -5,6 +5,7 @@
 
 #include "server/clients.hpp"
 #include "server/dispatch/command.hpp"
+#include "server/dispatch/timekeeper.hpp"
 #include "storage/gate.hpp"
 
 namespace mayfly {
@@ -15,7 +16,7 @@ class Pause {
  public:
   enum class Scope { Nothing, Writes, All };
 
-  Pause(Clients& clients, Gate& gate);
+  Pause(const Clock& clock, const Timekeeper& timekeeper, Clients& clients, Gate& gate);
 
   // A pause that is already on keeps its scope and its end, where they go further.
   void start(Scope scope, SteadyTime until);
@@ -24,11 +25,10 @@ class Pause {
   // Apart from that, and until it is called again with Nothing.
   void impose(Scope scope);
 
-  // A transaction that starts a pause goes on writing, so dead keys are hidden only from its end.
-  void enter_transaction() { is_in_transaction_ = true; }
-  void leave_transaction() {
-    is_in_transaction_ = false;
-    gate_.set_hiding(Gate::Hider::Pause, is_on());
+  // A transaction that starts a pause goes on writing, so dead keys are hidden only from its end,
+  // when this is due.
+  void update_hiding() {
+    if (!timekeeper_.is_held()) gate_.set_hiding(Gate::Hider::Pause, is_on());
   }
 
   bool is_on() const { return scope_ != Scope::Nothing; }
@@ -43,11 +43,12 @@ class Pause {
  private:
   void settle();
 
+  const Clock& clock_;
+  const Timekeeper& timekeeper_;
   Gate& gate_;
   Scope requested_ = Scope::Nothing;
   Scope imposed_ = Scope::Nothing;
   Scope scope_ = Scope::Nothing;  // The wider of those.
-  bool is_in_transaction_ = false;
   SteadyTime until_;
   std::vector<Client*> held_;
 };

@@ -6,8 +6,9 @@
 #include "server/client_description.hpp"
 #include "server/commands/arguments.hpp"
 #include "server/commands/timeouts.hpp"
-#include "server/dispatch/call.hpp"
+#include "server/dispatch/dispatcher.hpp"
 #include "server/dispatch/usage.hpp"
+#include "server/replication/confirmations.hpp"
 
 namespace mayfly {
 namespace {
@@ -131,14 +132,17 @@ void unblock(const Parts& parts, Call& call) {
     fail("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
   }
   Client* const client = parts.clients.find(to_integer(call.args[2]));
-  if (client == nullptr || !parts.blocked.contains(*client)) return call.reply.integer(0);
-  if (with_error) {
-    client->reply.error("UNBLOCKED client unblocked via CLIENT UNBLOCK");
-    parts.blocked.release(*client);
-  } else {
-    parts.blocked.time_out(*client);
-  }
-  call.reply.integer(1);
+  const auto end_wait_in = [&](auto& waits) {
+    if (client == nullptr || !waits.contains(*client)) return false;
+    if (with_error) {
+      parts.dispatcher.reply_error_to(*client, "UNBLOCKED client unblocked via CLIENT UNBLOCK");
+      waits.release(*client);
+    } else {
+      waits.time_out(*client);
+    }
+    return true;
+  };
+  call.reply.integer(end_wait_in(parts.blocked) || end_wait_in(parts.confirmations));
 }
 
 void pause(const Parts& parts, Call& call) {
@@ -162,7 +166,7 @@ void unpause(const Parts& parts, Call& call) {
 void set_replies(Call& call) {
   Client& client = call.client;
   if (is_keyword(call.args[2], "SKIP")) {
-    if (client.replies == Client::Replies::On) client.replies = Client::Replies::SkipNext;
+    if (client.replies != Client::Replies::Off) client.replies = Client::Replies::SkipNext;
   } else if (to_choice(call.args[2], "ON", "OFF")) {
     client.replies = Client::Replies::On;
     client.reply.ok();

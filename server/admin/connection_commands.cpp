@@ -55,7 +55,7 @@ void greet(const Call& call) {
 
 void hello(Access& access, Call& call) {
   Options options(call.args, 1);
-  Protocol protocol = call.reply.protocol();
+  Protocol protocol = call.client.reply.protocol();
   if (!options.done()) {
     const int64_t version =
         to_integer(options.next(), "ERR Protocol version is not an integer or out of range");

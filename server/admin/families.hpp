@@ -16,6 +16,7 @@
 namespace mayfly {
 
 class Access;
+class Confirmations;
 class Dispatcher;
 class LatencyMonitor;
 class Monitors;
@@ -32,7 +33,9 @@ struct ClientParts {
   const Users& users;
   Clients& clients;
   BlockedClients& blocked;
+  Confirmations& confirmations;
   Pause& pause;
+  Dispatcher& dispatcher;
 };
 
 struct ConfigParts {

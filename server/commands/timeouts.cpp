@@ -10,9 +10,6 @@ namespace {
 
 constexpr std::string_view kOutOfRange = "ERR timeout is out of range";
 
-// Steady time counts nanoseconds, and runs out after 292 years.
-constexpr std::chrono::milliseconds kLongestWait = std::chrono::years(100);
-
 std::optional<Duration> to_timeout(const Call& call, int64_t milliseconds) {
   if (milliseconds < 0) fail("ERR timeout is negative");
   if (milliseconds == 0) return std::nullopt;

@@ -45,15 +45,14 @@ Dispatcher::Atomic::Atomic(Dispatcher& dispatcher)
     : parts_(dispatcher.parts_), is_outermost_(!parts_.timekeeper.is_held()) {
   if (!is_outermost_) return;
   parts_.timekeeper.set_held(true);
-  parts_.pause.enter_transaction();
   parts_.effects.begin_transaction();
 }
 
 Dispatcher::Atomic::~Atomic() {
   if (!is_outermost_) return;
   parts_.effects.end_transaction();
-  parts_.pause.leave_transaction();
   parts_.timekeeper.set_held(false);
+  parts_.pause.update_hiding();
 }
 
 inline void Dispatcher::run_handler(Client& client, Command& command, Arguments arguments,
@@ -96,7 +95,7 @@ inline bool Dispatcher::is_plain(const Client& client, const Command* command,
                                  Arguments arguments) const {
   return command != nullptr && command->accepts(arguments.size()) && client.authenticated &&
          client.user->is_unrestricted() && !client.transaction.is_open() &&
-         !client.is_subscribed() && !client.is_tracking && client.replies == Client::Replies::On &&
+         !client.is_subscribed() && !client.is_tracking && client.wants_reply() &&
          !parts_.pause.is_on() && parts_.monitors.empty() && !is_busy() &&
          !parts_.admission.is_concerned_with(*command);
 }
@@ -121,8 +120,9 @@ bool Dispatcher::dispatch(Client& client, Command* command, Arguments arguments,
     if (!reason && may_pause && parts_.pause.hold(client, demands.of_any)) return false;
   }
 
+  if (client.replies == Client::Replies::Skipping) client.replies = Client::Replies::On;
+  if (client.replies == Client::Replies::SkipNext) client.replies = Client::Replies::Skipping;
   ReplyWriter& reply = writer_for(client);
-  if (client.replies == Client::Replies::SkipNext) client.replies = Client::Replies::On;
   if (reason) {
     refuse(client, command, reply, std::move(*reason));
   } else if (client.transaction.is_open() && !command->has(kNotQueued)) {
@@ -182,7 +182,7 @@ void Dispatcher::refuse(Client& client, Command* command, ReplyWriter& reply, st
 }
 
 ReplyWriter& Dispatcher::writer_for(Client& client) {
-  return client.replies == Client::Replies::On ? client.reply : discarded_replies_;
+  return client.wants_reply() ? client.reply : discarded_replies_;
 }
 
 // A script is shown before the commands that it runs, and anything else once it has run.
@@ -232,7 +232,7 @@ void Dispatcher::retry_blocked() {
     const Running running(client);
     Command& command = *client.last_command;
     if (const auto reason = denial(client, command, arguments, Origin::Client)) {
-      return reply_error(writer_for(client), "NOPERM " + *reason);
+      return reply_error_to(client, "NOPERM " + *reason);
     }
     run_handler(client, command, arguments, writer_for(client));
     if (client.is_tracking) parts_.tracking.after_command(client, command, arguments);
@@ -242,6 +242,10 @@ void Dispatcher::retry_blocked() {
     parts_.rules.settle();
   }
   parts_.timekeeper.read_clock();
+}
+
+void Dispatcher::reply_error_to(Client& client, std::string_view message) {
+  reply_error(writer_for(client), message);
 }
 
 void Dispatcher::reply_error(ReplyWriter& reply, std::string_view message) {

@@ -100,6 +100,9 @@ class Dispatcher {
   // Writes an error reply, and counts it.
   void reply_error(ReplyWriter& reply, std::string_view message);
 
+  // The same for a request that has blocked, whose client may not want the reply.
+  void reply_error_to(Client& client, std::string_view message);
+
  private:
   bool is_plain(const Client& client, const Command* command, Arguments arguments) const;
   bool dispatch_with_care(Client& client, Command* command, Arguments arguments, size_t size);

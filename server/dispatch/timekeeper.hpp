@@ -24,7 +24,7 @@ class Timekeeper {
   SteadyTime read_clock();
   SteadyTime last_reading() const { return last_reading_; }
 
-  // While it is held, the keyspace's time does not move.
+  // It is held for as long as a transaction or a script runs, and the keyspace's time stands still.
   bool is_held() const { return is_held_; }
   void set_held(bool held) { is_held_ = held; }
 

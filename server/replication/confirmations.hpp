@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <map>
 
 #include "server/persistence/append_log.hpp"
 #include "server/replication/replicas.hpp"
@@ -23,20 +23,26 @@ class Confirmations {
   // Replies at once, or else blocks the client and returns false.
   bool answer_or_block(const Request& request, ReplyWriter& reply, bool may_block);
 
-  // Ends every wait without a reply, and returns the clients.
-  std::vector<Client*> abandon_all();
+  bool contains(const Client& client) const { return waiting_.contains(client.id); }
+
+  // These end the wait of a client that has one. Whoever calls the first gives the reply.
+  void release(Client& client);
+  void time_out(Client& client);
 
   // Once a turn.
   void maintain();
   std::optional<SteadyTime> next_alarm() const;
 
  private:
-  bool answer(const Request& request, ReplyWriter& reply, bool is_final) const;
+  int64_t confirming_replicas(const Request& request) const;
+  bool is_logged(const Request& request) const;
+  bool is_met(const Request& request);
+  void answer(const Request& request, ReplyWriter& reply) const;
 
   const Clock& clock_;
   const Replicas& replicas_;
   AppendLog& log_;
-  std::vector<Request> waiting_;
+  std::map<uint64_t, Request> waiting_;  // By client.
 };
 
 }  // namespace mayfly

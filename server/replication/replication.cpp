@@ -59,17 +59,19 @@ void Replication::start_following(bool takes_over) {
 
 // They wait to write, or for a write that may now be lost.
 void Replication::release_blocked_clients() {
-  std::vector<Client*> released = confirmations.abandon_all();
   for (auto& [id, client] : server_.clients.all()) {
-    if (!server_.blocked.contains(client) || !client.last_command->has(kWrite)) continue;
-    server_.blocked.release(client);
-    released.push_back(&client);
-  }
-  for (Client* client : released) {
-    parts_.dispatcher.reply_error(client->reply,
-                                  "UNBLOCKED force unblock from blocking operation, instance state "
-                                  "changed (master -> replica?)");
-    client->close_after_reply();
+    if (confirmations.contains(client)) {
+      confirmations.release(client);
+    } else if (server_.blocked.contains(client) && client.last_command->has(kWrite)) {
+      server_.blocked.release(client);
+    } else {
+      continue;
+    }
+    parts_.dispatcher.reply_error_to(
+        client,
+        "UNBLOCKED force unblock from blocking operation, instance state "
+        "changed (master -> replica?)");
+    client.close_after_reply();
   }
 }
 

@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "server/commands/arguments.hpp"
+#include "server/commands/timeouts.hpp"
 #include "server/replication/failover.hpp"
 #include "server/replication/replication_commands.hpp"
 
@@ -9,13 +10,6 @@ namespace {
 
 using Parts = ReplicationParts;
 using std::chrono::milliseconds;
-
-// A century, which steady time can still hold.
-constexpr int64_t kLongestTimeout = int64_t{100} * 365 * 24 * 3600 * 1000;
-
-SteadyTime deadline_in(const Parts& parts, int64_t timeout) {
-  return parts.clock.steady() + milliseconds(std::min(timeout, kLongestTimeout));
-}
 
 void replicaof(const Parts& parts, Call& call) {
   Replication& replication = parts.replication;
@@ -70,7 +64,7 @@ Failover::Plan to_plan(const Parts& parts, Arguments arguments) {
     if (!plan.deadline && options.take("TIMEOUT", 1)) {
       const int64_t timeout = to_integer(options.next());
       if (timeout <= 0) fail("ERR FAILOVER timeout must be greater than 0");
-      plan.deadline = deadline_in(parts, timeout);
+      plan.deadline = parts.clock.steady() + std::min(milliseconds(timeout), kLongestWait);
     } else if (!plan.target && options.take("TO", 2)) {
       plan.target = Replication::Address{options.next(), to_integer(options.next())};
     } else if (!plan.is_forced && options.take("FORCE")) {
@@ -114,13 +108,11 @@ void failover(const Parts& parts, Call& call) {
 }
 
 void await(const Parts& parts, Call& call, int64_t replicas, std::optional<bool> needs_own_log) {
-  const int64_t timeout =
-      to_integer(call.args.back(), "ERR timeout is not an integer or out of range");
-  if (timeout < 0) fail("ERR timeout is negative");
+  const auto timeout = to_timeout_in_milliseconds(call, call.args.back());
   Replication& replication = parts.replication;
   const Confirmations::Request request{
       &call.client, replication.offset_after(call.client), replicas, needs_own_log,
-      timeout > 0 ? std::optional(deadline_in(parts, timeout)) : std::nullopt};
+      timeout ? std::optional(parts.clock.steady() + *timeout) : std::nullopt};
   if (!replication.confirmations.answer_or_block(request, call.reply, call.may_block)) {
     replication.ask_for_acknowledgements();
   }
@@ -130,10 +122,8 @@ void wait(const Parts& parts, Call& call) {
   if (parts.replication.follower() != nullptr) {
     fail(
         "ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if "
-        "a "
-        "replica is configured to be writable (which is not the default) writes to replicas are "
-        "just "
-        "local and are not propagated.");
+        "a replica is configured to be writable (which is not the default) writes to replicas are "
+        "just local and are not propagated.");
   }
   await(parts, call, to_integer(call.args[1]), std::nullopt);
 }
@@ -145,8 +135,7 @@ void waitaof(const Parts& parts, Call& call) {
   if (parts.replication.follower() != nullptr) {
     fail(
         "ERR WAITAOF cannot be used with replica instances. Please also note that writes to "
-        "replicas "
-        "are just local and are not propagated.");
+        "replicas are just local and are not propagated.");
   }
   if (needs_own_log && !parts.settings.appendonly) {
     fail("ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.");

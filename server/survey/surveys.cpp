@@ -50,9 +50,7 @@ void Surveys::maintain() {
   auto& [client, search] = waiting_.front();
   if (!run_slice(search)) return waiting_.splice(waiting_.end(), waiting_, waiting_.begin());
   reply_keys(client->reply, search);
-  client->blocked = false;
-  client->active_at = clock_.steady();
-  client->wake();
+  client->unblock(clock_.steady());
   waiting_.pop_front();
 }
 

@@ -172,6 +172,45 @@ TEST_F(Messages, MonitorShowsCommandsButNoPasswords) {
   EXPECT_THAT(seen, Not(HasSubstr("hunter2")));
 }
 
+TEST_F(Messages, ClientReplySilencesARequestThatBlocksHoweverItsWaitEnds) {
+  for (const std::string wait : {"BLPOP queue 0.01", "WAIT 1 10"}) {
+    TestClient& late = having_sent("CLIENT REPLY SKIP; " + wait + "; ECHO next");
+    advance(10ms);
+    EXPECT_EQ(talk(late), "next") << wait;
+
+    for (const std::string_view reason : {"TIMEOUT", "ERROR"}) {
+      TestClient& unblocked = having_sent("CLIENT REPLY SKIP; " + wait + "; ECHO next");
+      expect(fmt::format("CLIENT UNBLOCK {} {}", unblocked.state().id, reason), ":1");
+      EXPECT_EQ(talk(unblocked), "next") << wait;
+    }
+  }
+  TestClient& served = having_sent("CLIENT REPLY SKIP; BLPOP queue 0; LLEN queue");
+  expect("RPUSH queue a b", ":2");
+  EXPECT_EQ(talk(served), ":1");
+
+  TestClient& demoted = having_sent("CLIENT REPLY OFF; BLPOP other 0");
+  expect("REPLICAOF 127.0.0.1 1", "+OK");
+  EXPECT_EQ(talk(demoted), "");
+}
+
+TEST_F(Messages, ClientReplyChangesNothingButTheReplies) {
+  EXPECT_EQ(talk(having_sent("HELLO 3"), "CLIENT REPLY SKIP; HELLO; GET k"), "_");
+  EXPECT_EQ(talk(client(), "CLIENT REPLY SKIP; CLIENT REPLY SKIP; ECHO a; ECHO b"), "b");
+  having_sent(
+      R"lua(CLIENT REPLY OFF; EVAL "redis.call('WAIT', 0, 0) redis.call('SET', 'k', 'v')" 0)lua");
+  expect("GET k", "'v'");
+}
+
+TEST_F(Messages, ClientUnblockEndsAWaitForReplicas) {
+  TestClient& waiter = having_sent("WAIT 1 0; WAITAOF 0 1 0");
+  expect(fmt::format("CLIENT UNBLOCK {}", waiter.state().id), ":1");
+  EXPECT_EQ(talk(waiter), ":0");
+  expect(fmt::format("CLIENT UNBLOCK {} ERROR", waiter.state().id), ":1");
+  EXPECT_EQ(talk(waiter), "-UNBLOCKED client unblocked via CLIENT UNBLOCK");
+  EXPECT_EQ(statistic("total_error_replies"), 1);
+  expect("WAIT 1 9223372036854775807", "-ERR timeout is out of range");
+}
+
 TEST_F(Messages, ClientReplySilencesRepliesAndErrors) {
   EXPECT_EQ(talk(client(),
                  "CLIENT REPLY SKIP; INCR n; INCR n; CLIENT REPLY OFF; INCR n; NOSUCH; "
@@ -246,6 +285,15 @@ TEST_F(Pausing, WritesWaitAndDeadKeysAreHiddenButKept) {
   expect("CLIENT UNBLOCK 2", ":0");
   sleep_for(100ms);
   EXPECT_EQ(talk(writer), "+OK 1");
+}
+
+TEST_F(Pausing, TimeSpentWaitingIsNotIdleTime) {
+  configure("timeout 1");
+  expect("CLIENT PAUSE 5000 WRITE", "+OK");
+  TestClient& writer = having_sent("SET k v");
+  advance(5s);
+  tick();
+  EXPECT_EQ(talk(writer), "+OK");
 }
 
 TEST_F(Pausing, ATransactionThatWritesWaitsAtExec) {

@@ -144,7 +144,7 @@ std::optional<Denial> Selector::check(const Command& command, Arguments argument
 
   std::optional<Denial> denial;
   command.for_each_key(arguments, [&](size_t index, const KeySpec& spec) {
-    const KeyFlags flags = spec.flags_for != nullptr ? spec.flags_for(arguments) : spec.flags;
+    const KeyFlags flags = spec.flags_in(arguments);
     const unsigned rights = ((flags & kAccess) != 0 ? kRead : 0) |
                             ((flags & (kInsert | kUpdate | kDelete)) != 0 ? kWritten : 0);
     if (!denial && !allows_key(arguments[index], rights)) denial = {Denial::Subject::Key, index};

@@ -83,7 +83,7 @@ void getkeys(const CommandTable& table, Call& call) {
 
   std::vector<std::pair<std::string_view, KeyFlags>> keys;
   command->for_each_key(request, [&](size_t index, const KeySpec& spec) {
-    keys.emplace_back(request[index], spec.flags_for ? spec.flags_for(request) : spec.flags);
+    keys.emplace_back(request[index], spec.flags_in(request));
   });
   if (keys.empty() && !command->has(kNoMandatoryKeys)) {
     fail("ERR Invalid arguments specified for command");

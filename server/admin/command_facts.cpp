@@ -105,7 +105,8 @@ void reply_key_spec(ReplyWriter& reply, const KeySpec& spec) {
     begin_step(reply, "find_keys", "range", 3);
     reply.field("lastkey", spec.last);
     reply.field("keystep", spec.step);
-    reply.field("limit", has_keyword && spec.last < 0 && spec.finder == nullptr ? 2 : 0);
+    const bool is_first_half = has_keyword && spec.last < 0 && (spec.flags & kIncomplete) == 0;
+    reply.field("limit", is_first_half ? 2 : 0);
   }
 }
 

@@ -34,6 +34,7 @@ struct KeySpec {
     size_t begin = 0;
     size_t end = 0;
   };
+  using Finder = Positions (*)(Arguments arguments);
 
   KeyFlags flags = 0;
   Kind kind = Kind::Range;
@@ -44,7 +45,10 @@ struct KeySpec {
   int last = 0;
   int step = 1;
   std::string_view keyword;
-  Positions (*finder)(Arguments arguments) = nullptr;  // If given, it has the last word.
+
+  // If given, it has the last word. Access rules go by these positions, so there must be one
+  // wherever a keyword can be repeated, or can also be some option's operand.
+  Finder finder = nullptr;
 
   // With kVariableFlags: the flags that one request has need of.
   KeyFlags (*flags_for)(Arguments arguments) = nullptr;
@@ -54,6 +58,10 @@ struct KeySpec {
     if (kind != Kind::Range || finder != nullptr) return search(arguments);
     const size_t end = (last < 0 ? arguments.size() : first) + last + 1;
     return end > arguments.size() ? Positions{} : Positions{static_cast<size_t>(first), end};
+  }
+
+  KeyFlags flags_in(Arguments arguments) const {
+    return flags_for != nullptr ? flags_for(arguments) : flags;
   }
 
  private:
@@ -74,10 +82,11 @@ constexpr KeySpec key_range(int first, int last, KeyFlags flags, int step = 1) {
 constexpr KeySpec counted_keys(int count_index, KeyFlags flags, int step = 1) {
   return {flags, KeySpec::Kind::Counted, count_index, 0, step};
 }
-constexpr KeySpec keys_after(std::string_view keyword, int from, int last, KeyFlags flags) {
-  return {flags, KeySpec::Kind::Keyword, from, last, 1, keyword};
+constexpr KeySpec keys_after(std::string_view keyword, int from, int last, KeyFlags flags,
+                             KeySpec::Finder finder = nullptr) {
+  return {flags, KeySpec::Kind::Keyword, from, last, 1, keyword, finder};
 }
-constexpr KeySpec keys_found_by(KeySpec::Positions (*finder)(Arguments), KeyFlags flags) {
+constexpr KeySpec keys_found_by(KeySpec::Finder finder, KeyFlags flags) {
   return {.flags = flags, .kind = KeySpec::Kind::Unknown, .finder = finder};
 }
 

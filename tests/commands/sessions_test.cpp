@@ -336,6 +336,22 @@ TEST_F(Rights, ABlockedClientIsCheckedAgainBeforeItIsServed) {
   EXPECT_EQ(talk(waiter), "-NOPERM No permissions to access a key");
 }
 
+TEST_F(Rights, TheKeysThatAreCheckedAreThoseThatTheCommandUses) {
+  talk(client(), "ACL SETUSER app on nopass +@all ~app:* ~streams; GEOADD app:map 1 1 m");
+  talk(client(), "XGROUP CREATE secret g 0 MKSTREAM; XGROUP CREATE app:log streams 0 MKSTREAM");
+  TestClient& app = having_sent("AUTH app any");
+  for (const std::string_view request :
+       {"GEORADIUS app:map 1 1 1 km STORE app:near STORE secret",
+        "GEORADIUSBYMEMBER app:map m 1 km STOREDIST app:near STOREDIST secret",
+        "GEORADIUS app:map 1 1 1 km STORE app:near STOREDIST secret",
+        "XREADGROUP NOACK GROUP g streams streams secret >"}) {
+    app.expect(request, "-NOPERM No permissions to access a key");
+  }
+  app.expect("GEORADIUS app:map 1 1 1 km STORE app:near", ":1");
+  app.expect("XREADGROUP COUNT 1 GROUP streams c STREAMS app:log 0", "*[*['app:log', *[]]]");
+  expect("COMMAND GETKEYS GEORADIUS map 1 1 1 km STOREDIST store ASC", "*['map', 'store']");
+}
+
 TEST_F(Rights, TheLogGroupsWhatRepeats) {
   run("ACL SETUSER u on >p +get");
   having_sent("AUTH u p; GET a; GET b; GET a");

@@ -97,6 +97,28 @@ Handler search_from(SearchSyntax::Centre centre, bool can_store) {
   return [=](Call& call) { search(call, {centre, can_store}); };
 }
 
+// The last STORE or STOREDIST counts, and the key after one may be spelt like either.
+template <size_t FirstOption, bool OfDistances>
+KeySpec::Positions find_target(Arguments arguments) {
+  KeySpec::Positions found;
+  for (size_t i = FirstOption; i + 1 < arguments.size(); ++i) {
+    const bool is_of_distances = is_keyword(arguments[i], "STOREDIST");
+    if (!is_of_distances && !is_keyword(arguments[i], "STORE")) continue;
+    ++i;
+    if (is_of_distances == OfDistances) found = {i, i + 1};
+  }
+  return found;
+}
+
+constexpr KeySpec kSource = key_at(1, kRO | kAccess);
+
+template <size_t FirstOption>
+std::vector<KeySpec> source_and_targets() {
+  return {kSource,
+          keys_after("STORE", FirstOption, 0, kOW | kUpdate, find_target<FirstOption, false>),
+          keys_after("STOREDIST", FirstOption, 0, kOW | kUpdate, find_target<FirstOption, true>)};
+}
+
 }  // namespace
 
 #define MAYFLY_UNIT " <M | KM | FT | MI>"
@@ -112,11 +134,6 @@ Handler search_from(SearchSyntax::Centre centre, bool can_store) {
 void add_geo_search_commands(CommandTable& table) {
   using enum SearchSyntax::Centre;
   constexpr CommandFlags kStores = kWrite | kDenyOom;
-  constexpr KeySpec kSource = key_at(1, kRO | kAccess);
-  const auto source_and_targets = [&](int first_option) {
-    return std::vector{kSource, keys_after("STORE", first_option, 0, kOW | kUpdate),
-                       keys_after("STOREDIST", first_option, 0, kOW | kUpdate)};
-  };
   // clang-format off
   table.add(Group::Geo, {
     {.name = "geosearch", .arity = -7, .flags = kReadOnly, .keys = {kSource}, .since = "6.2.0",
@@ -128,14 +145,14 @@ void add_geo_search_commands(CommandTable& table) {
      .syntax = "destination:key source:key" MAYFLY_AREA " [STOREDIST]",
      .summary = "Stores the members within a circle or a box.",
      .handler = search_from(Option, true)},
-    {.name = "georadius", .arity = -6, .flags = kStores, .keys = source_and_targets(6),
+    {.name = "georadius", .arity = -6, .flags = kStores, .keys = source_and_targets<6>(),
      .since = "3.2.0", .syntax = "key longitude:double latitude:double" MAYFLY_RADIUS MAYFLY_STORE,
      .summary = "Finds or stores the members near a position.",
      .handler = search_from(Position, true)},
     {.name = "georadius_ro", .arity = -6, .flags = kReadOnly, .keys = {kSource}, .since = "3.2.10",
      .syntax = "key longitude:double latitude:double" MAYFLY_RADIUS,
      .summary = "Finds the members near a position.", .handler = search_from(Position, false)},
-    {.name = "georadiusbymember", .arity = -5, .flags = kStores, .keys = source_and_targets(5),
+    {.name = "georadiusbymember", .arity = -5, .flags = kStores, .keys = source_and_targets<5>(),
      .since = "3.2.0", .syntax = "key member" MAYFLY_RADIUS MAYFLY_STORE,
      .summary = "Finds or stores the members near one of them.",
      .handler = search_from(Member, true)},

@@ -192,10 +192,8 @@ class GroupSource {
     if (text == "$" || text == "+") {
       fail(
           "ERR The {0} ID is meaningless in the context of XREADGROUP: you want to read the "
-          "history "
-          "of this consumer by specifying a proper ID, or use the > ID to get new messages. The "
-          "{0} "
-          "ID would just return an empty result set.",
+          "history of this consumer by specifying a proper ID, or use the > ID to get new "
+          "messages. The {0} ID would just return an empty result set.",
           text);
     }
     return to_stream_id(text).successor();
@@ -276,6 +274,15 @@ void xreadgroup(Call& call) {
               .claims = request.min_idle.has_value()});
 }
 
+// A group or a consumer may be called "streams".
+KeySpec::Positions find_group_streams(Arguments arguments) {
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    if (is_keyword(arguments[i], "STREAMS")) return {i + 1, i + 1 + (arguments.size() - i - 1) / 2};
+    if (is_keyword(arguments[i], "GROUP")) i += 2;
+  }
+  return {};
+}
+
 }  // namespace
 
 void add_stream_read_commands(CommandTable& table) {
@@ -287,7 +294,7 @@ void add_stream_read_commands(CommandTable& table) {
      .summary = "Gives the entries after an ID in each of several streams, or waits for some.",
      .handler = xread},
     {.name = "xreadgroup", .arity = -7, .flags = kWrite | kBlocking | kBrief,
-     .keys = {keys_after("STREAMS", 4, -1, kRO | kAccess)}, .since = "5.0.0",
+     .keys = {keys_after("STREAMS", 4, -1, kRO | kAccess, find_group_streams)}, .since = "5.0.0",
      .syntax = "GROUP (group consumer) [COUNT count:integer] [BLOCK milliseconds:integer] "
                "[CLAIM min-idle-time:integer] [NOACK] STREAMS (key... id...)",
      .summary = "Gives a consumer entries that its group has not read, or those that it owns.",

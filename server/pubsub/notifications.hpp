@@ -17,7 +17,10 @@ class Notifications final : private ChangeListener {
   void configure(std::string_view letters);
 
  private:
-  bool awaits_expiry() const override { return (is_on('x') || is_on('h')) && has_subscribers(); }
+  // The expiry of members is in the class of their type.
+  bool awaits_expiry() const override {
+    return (is_on('x') || is_on('h') || is_on('s') || is_on('z')) && has_subscribers();
+  }
   void on_change(size_t database, std::string_view key, Event event) override;
   void on_remark(size_t database, std::string_view key, Event event) override;
   void on_expiry(size_t database, std::string_view key) override;

@@ -158,6 +158,17 @@ TEST_F(Messages, AnExpiredEventComesOnceInTheMillisecondAfterTheDeadline) {
             "*[message, __keyevent@0__:hexpired, h] *[message, __keyevent@0__:keymiss, k]");
 }
 
+TEST_F(Messages, TheExpiryOfASetsMemberDoesNotWaitForATick) {
+  talk(client(), "SADD s m; SPEXPIRE s 10 MEMBERS 1 m; ZADD z 1 m; ZPEXPIRE z 30 MEMBERS 1 m");
+  TestClient& listener = having_sent("SUBSCRIBE __keyevent@0__:sexpired __keyevent@0__:zexpired");
+  talk(client(), "CONFIG SET hz 1 notify-keyspace-events Es");
+  sleep_for(11ms);
+  EXPECT_EQ(talk(listener), "*[message, __keyevent@0__:sexpired, s]");
+  talk(client(), "CONFIG SET notify-keyspace-events Ez");
+  sleep_for(20ms);
+  EXPECT_EQ(talk(listener), "*[message, __keyevent@0__:zexpired, z]");
+}
+
 TEST_F(Messages, NoAlarmIsSetForExpiryThatNobodyHearsOf) {
   talk(client(), "CONFIG SET notify-keyspace-events Ex; SET k v PX 30");
   EXPECT_FALSE(engine().cron.next_alarm());

@@ -38,7 +38,7 @@ std::string describe(const Client& client, SteadyTime now) {
       client.id, client.peer.address, client.peer.local_address, client.peer.descriptor,
       client.name, seconds_between(client.connected_at, now),
       seconds_between(client.active_at, now), flags_of(client), client.database, channels, patterns,
-      shard_channels, transaction.is_open() ? std::ssize(transaction.requests()) : -1,
+      shard_channels, transaction.is_open() ? static_cast<int64_t>(transaction.size()) : -1,
       client.watched_keys, unread, client.input.capacity() - unread, transaction.memory_bytes(),
       output.size(), client.memory_bytes(), output.empty() ? "r" : "rw",
       client.last_command != nullptr ? client.last_command->name : "NULL", client.user->name(),

@@ -7,8 +7,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kSlice = 250us;
-
 // A backlog this old gets as much time as the clients do, and an older one up to kMaxShare times.
 constexpr Duration kEqualShareAge = 50ms;
 constexpr double kMaxShare = 3;

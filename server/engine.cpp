@@ -39,11 +39,12 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
                   access, admission, tracking, watches, monitors, timekeeper, stats}),
       scripts(dispatcher, settings, clock),
       snapshots({settings, clock, host, keyspace, scripts, memory, limit, dispatcher}),
-      persistence({settings, clock, host, keyspace, scripts, snapshots, dispatcher, identifiers}),
-      replication(
-          {configuration, clock, host, dispatcher, limit, snapshots, persistence.log, identifiers}),
+      persistence({settings, clock, host, keyspace, effects, clients, admission, scripts, snapshots,
+                   dispatcher, identifiers}),
+      replication({configuration, clock, host, keyspace, effects, rules, clients, blocked,
+                   admission, dispatcher, limit, snapshots, persistence.log, identifiers, stats}),
       failover(clock, replication, pause),
-      shutdown({settings, clock, host, dispatcher, snapshots, persistence, replication}),
+      shutdown({settings, clock, host, pause, dispatcher, snapshots, persistence, replication}),
       host_(host),
       pipelines_{Pipeline(dispatcher), Pipeline(dispatcher)} {
   clients.on_reset([this](Client& client) { blocked.release(client); });
@@ -68,7 +69,8 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
                               watches,       cron,        memory, scripts,  effects,
                               snapshots,     persistence, roles,  stats,    identifiers.next(),
                               clock.steady()});
-  add_latency_commands(commands, latency, monitors);
+  add_monitor_command(commands, monitors);
+  add_latency_commands(commands, latency);
   add_memory_commands(commands, memory, clients, host);
   add_process_commands(commands, {clock, cron, dispatcher, snapshots, persistence, shutdown});
   add_save_commands(commands, persistence, snapshots);

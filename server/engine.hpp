@@ -29,7 +29,7 @@ class Engine {
   // Throws ConfigError.
   Engine(Configuration& configuration, Clock& clock, Host& host, const Seeds& seeds);
 
-  // The first is in the middle of a batch while a script is busy.
+  // There are two, since the first is in the middle of a batch while a script is busy.
   Pipeline& pipeline() { return pipelines_[dispatcher.is_busy() ? 1 : 0]; }
 
   // A turn of the loop ends with these two, and then replies may be sent. A turn that is taken from
@@ -40,6 +40,7 @@ class Engine {
   // When the next turn is due, if nothing happens before.
   std::optional<SteadyTime> next_alarm() const;
 
+  // Each part is built from those before it.
   const Settings& settings;
   Identifiers identifiers;
   ServerStats stats;

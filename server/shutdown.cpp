@@ -21,7 +21,7 @@ bool Shutdown::attempt(Options options) {
         "Not shutting down, since data would be lost. SHUTDOWN NOSAVE FORCE does not mind");
     return false;
   }
-  parts_.dispatcher.parts().pause.impose(Pause::Scope::All);
+  parts_.pause.impose(Pause::Scope::All);
   const bool waits = options.waits_for_replicas && !parts_.dispatcher.is_busy();
   ends_by_ = parts_.clock.steady() + (waits ? parts_.settings.shutdown_timeout : Duration());
   parts_.replication.ask_for_acknowledgements();

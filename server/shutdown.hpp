@@ -20,7 +20,8 @@ class Shutdown {
     const Settings& settings;
     const Clock& clock;
     Host& host;
-    Dispatcher& dispatcher;
+    Pause& pause;
+    const Dispatcher& dispatcher;
     const Snapshots& snapshots;
     Persistence& persistence;
     Replication& replication;

@@ -35,7 +35,6 @@ class Rate {
   SteadyTime sampled_at_;
 };
 
-// The server's counters, which CONFIG RESETSTAT clears.
 struct ExpiryStreamStats {
   uint64_t entries = 0;
   uint64_t trimmed_unread = 0;
@@ -43,6 +42,7 @@ struct ExpiryStreamStats {
   uint64_t evicted_keys = 0;  // They would have made an entry.
 };
 
+// The server's counters, which CONFIG RESETSTAT clears.
 struct ServerStats {
   uint64_t connections_received = 0;
   uint64_t connections_rejected = 0;

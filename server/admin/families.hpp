@@ -87,9 +87,10 @@ void add_command_commands(CommandTable& table);
 void add_config_commands(CommandTable& table, const ConfigParts& parts);
 void add_connection_commands(CommandTable& table, Clients& clients, Access& access);
 void add_info_command(CommandTable& table, const InfoParts& parts);
-void add_latency_commands(CommandTable& table, LatencyMonitor& latency, Monitors& monitors);
+void add_latency_commands(CommandTable& table, LatencyMonitor& latency);
 void add_memory_commands(CommandTable& table, MemoryKeeper& memory, Clients& clients,
                          const Host& host);
+void add_monitor_command(CommandTable& table, Monitors& monitors);
 void add_process_commands(CommandTable& table, const ProcessParts& parts);
 void add_slowlog_commands(CommandTable& table, Slowlog& slowlog);
 void add_standalone_commands(CommandTable& table);

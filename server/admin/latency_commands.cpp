@@ -1,4 +1,3 @@
-// MONITOR and LATENCY: watching what the server does, and how long it takes.
 #include <functional>
 #include <set>
 
@@ -6,16 +5,9 @@
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/usage.hpp"
 #include "server/latency_monitor.hpp"
-#include "server/monitors.hpp"
 
 namespace mayfly {
 namespace {
-
-void monitor(Monitors& monitors, Call& call) {
-  if (!call.may_block) fail("ERR MONITOR isn't allowed for DENY BLOCKING client");
-  monitors.add(call.client);
-  call.reply.ok();
-}
 
 void reply_spike(ReplyWriter& reply, const LatencyMonitor::Spike& spike) {
   reply.integer(spike.time.time_since_epoch().count());
@@ -109,15 +101,12 @@ void histogram(const CommandTable& table, Call& call) {
 
 }  // namespace
 
-void add_latency_commands(CommandTable& table, LatencyMonitor& latency, Monitors& monitors) {
+void add_latency_commands(CommandTable& table, LatencyMonitor& latency) {
   constexpr std::string_view kReport =
       "nondeterministic_output request_policy:all_nodes response_policy:special";
   const auto on_spikes = [&](auto handler) { return std::bind_front(handler, std::ref(latency)); };
   // clang-format off
   table.add(Group::Server, {
-    {.name = "monitor", .arity = 1, .flags = kOperator, .since = "1.0.0",
-     .summary = "Shows this connection every command that runs, without passwords.",
-     .handler = std::bind_front(monitor, std::ref(monitors))},
     {.name = "latency", .arity = -2, .since = "2.8.13", .summary = "Looks at what took long."},
     {.name = "latency|latest", .arity = 2, .flags = kOperator, .tips = kReport, .since = "2.8.13",
      .summary = "Gives the last and the worst spike of each kind.", .handler = on_spikes(latest)},

@@ -8,11 +8,8 @@ Demands::Demands(const Client& client, const Command& command, Arguments argumen
   include(command, arguments);
   if (!client.transaction.is_open() || command.name != "exec") return;
   std::vector<std::string_view> views;
-  client.transaction.view_arguments(views);
-  Arguments rest = views;
-  for (const auto& [queued, count] : client.transaction.requests()) {
-    include(*queued, std::exchange(rest, rest.subspan(count)).first(count));
-  }
+  client.transaction.for_each(
+      views, [this](const Command& queued, Arguments words) { include(queued, words); });
 }
 
 void Demands::include(const Command& command, Arguments arguments) {

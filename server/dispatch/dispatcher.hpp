@@ -63,6 +63,8 @@ class Dispatcher {
     discarded_replies_.buffer().set_limit(0);
   }
 
+  // For those who feed it commands: Pipeline, Replayer, EXEC and scripts. Other parts are given
+  // what they need by the Engine.
   const Parts& parts() const { return parts_; }
 
   // `command` is what the table resolved `arguments` to, and `size` the request's length in bytes.

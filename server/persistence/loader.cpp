@@ -104,8 +104,7 @@ std::optional<LogPosition> Loader::require_same_history(const Manifest& manifest
 void Loader::refuse_to_choose(std::string_view reason) const {
   throw DataError(
       fmt::format("{0} and {1} may hold different data: {2}. To start from the snapshot, move {1} "
-                  "away. To start "
-                  "from the log, move {0} away",
+                  "away. To start from the log, move {0} away",
                   quote(paths_.snapshot()), quote(log_path_), reason));
 }
 

@@ -21,11 +21,10 @@ std::string describe(const TornEnd& torn) {
 }  // namespace
 
 Persistence::Persistence(const Parts& parts)
-    : log({parts.settings, parts.clock, parts.host, parts.dispatcher.parts().effects,
-           parts.dispatcher.parts().clients, parts.dispatcher.parts().admission, parts.snapshots,
-           parts.identifiers}),
-      saver({parts.settings, parts.clock, parts.host, parts.keyspace,
-             parts.dispatcher.parts().admission, parts.snapshots, log}),
+    : log({parts.settings, parts.clock, parts.host, parts.effects, parts.clients, parts.admission,
+           parts.snapshots, parts.identifiers}),
+      saver({parts.settings, parts.clock, parts.host, parts.keyspace, parts.admission,
+             parts.snapshots, log}),
       parts_(parts) {}
 
 Loader Persistence::loader() {

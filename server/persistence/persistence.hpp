@@ -15,6 +15,9 @@ class Persistence {
     const Clock& clock;
     Host& host;
     Keyspace& keyspace;
+    Effects& effects;
+    Clients& clients;
+    Admission& admission;
     Scripts& scripts;
     Snapshots& snapshots;
     Dispatcher& dispatcher;

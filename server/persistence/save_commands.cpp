@@ -34,8 +34,7 @@ void bgsave(Saver& saver, const Snapshots& snapshots, Call& call) {
   if (snapshots.has_child()) {
     fail(
         "ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE "
-        "in "
-        "order to schedule a BGSAVE whenever possible.");
+        "in order to schedule a BGSAVE whenever possible.");
   }
   if (!saver.save_in_background()) fail_to_save();
   call.reply.status("Background saving started");

@@ -211,7 +211,7 @@ void PrimaryLink::acknowledge(SteadyTime now) {
   if (parts_.settings.appendonly && logged_offset_ != offset) {
     if (unsynced_.size() == kMaxUnsynced) unsynced_.pop_back();
     if (unsynced_.empty() || unsynced_.back().offset != offset) {
-      unsynced_.push_back({offset, parts_.dispatcher.parts().effects.position()});
+      unsynced_.push_back({offset, parts_.effects.position()});
     }
   }
   for (; !unsynced_.empty() && parts_.log.has_synced(unsynced_.front().position);

@@ -27,6 +27,7 @@ class PrimaryLink {
     const Settings& settings;
     const Clock& clock;
     Host& host;
+    const Effects& effects;
     Dispatcher& dispatcher;
     Snapshots& snapshots;
     AppendLog& log;

@@ -1,11 +1,8 @@
 #include "server/replication/replica_expiry.hpp"
 
+#include "server/cron.hpp"
+
 namespace mayfly {
-namespace {
-
-constexpr Duration kSlice = std::chrono::microseconds(250);
-
-}  // namespace
 
 void ReplicaExpiry::set_duty(Duty duty) {
   duty_ = duty;
@@ -63,7 +60,7 @@ void ReplicaExpiry::maintain() {
   }
   keyspace_.gate().set_time(clock_.wall());
   do is_surveying_ = expire_local_step() || survey_step();
-  while (is_surveying_ && clock_.steady() - start < kSlice);
+  while (is_surveying_ && clock_.steady() - start < Cron::kSlice);
   if (!is_surveying_) oldest_dead_ = oldest_so_far_;
 }
 

@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include "protocol/words.hpp"
-#include "server/pause.hpp"
 
 namespace mayfly {
 
@@ -12,13 +11,11 @@ using Duty = ReplicaExpiry::Duty;
 
 Replication::Replication(const Parts& parts)
     : backlog(parts.identifiers),
-      replicas({parts.configuration.settings(), parts.clock, parts.dispatcher.parts().keyspace,
-                parts.dispatcher.parts().effects, parts.dispatcher.parts().clients, parts.snapshots,
-                backlog, parts.identifiers, parts.dispatcher.parts().stats,
+      replicas({parts.configuration.settings(), parts.clock, parts.keyspace, parts.effects,
+                parts.clients, parts.snapshots, backlog, parts.identifiers, parts.stats,
                 [this] { return prepare_stream(); }}),
-      confirmations(parts.clock, parts.dispatcher.parts().clients, replicas, parts.log),
-      expiry(parts.configuration.settings(), parts.clock, parts.dispatcher.parts().keyspace,
-             parts.dispatcher.parts().rules),
+      confirmations(parts.clock, parts.clients, replicas, parts.log),
+      expiry(parts.configuration.settings(), parts.clock, parts.keyspace, parts.rules),
       parts_(parts) {
   if (!settings_.replicaof.empty()) start_following(false);
   update_admission();
@@ -38,7 +35,7 @@ void Replication::configure_primary(std::vector<std::string> words) {
 void Replication::follow(const Address& primary, bool takes_over) {
   configure_primary({primary.first, std::to_string(primary.second)});
   set_recording(false);
-  if (!follower_ && server_.effects.has_unfinished_transaction()) {
+  if (!follower_ && parts_.effects.has_unfinished_transaction()) {
     replicas.drop_all();
     backlog.disown();
   }
@@ -52,18 +49,18 @@ void Replication::start_following(bool takes_over) {
   if (expiry.duty() == Duty::AsPrimary) expiry.set_duty(Duty::Following);
   parts_.limit.set_suspended(true);
   follower_ = std::make_unique<Follower>(
-      PrimaryLink::Parts{settings_, parts_.clock, parts_.host, parts_.dispatcher, parts_.snapshots,
-                         parts_.log, backlog, replicas, stream_database_},
+      PrimaryLink::Parts{settings_, parts_.clock, parts_.host, parts_.effects, parts_.dispatcher,
+                         parts_.snapshots, parts_.log, backlog, replicas, stream_database_},
       expiry, takes_over);
 }
 
 // They wait to write, or for a write that may now be lost.
 void Replication::release_blocked_clients() {
-  for (auto& [id, client] : server_.clients.all()) {
+  for (auto& [id, client] : parts_.clients.all()) {
     if (confirmations.contains(client)) {
       confirmations.release(client);
-    } else if (server_.blocked.contains(client) && client.last_command->has(kWrite)) {
-      server_.blocked.release(client);
+    } else if (parts_.blocked.contains(client) && client.last_command->has(kWrite)) {
+      parts_.blocked.release(client);
     } else {
       continue;
     }
@@ -80,8 +77,8 @@ void Replication::lead() {
   follower_.reset();
   replicas.drop_all();  // They learn the new identifier when they come back.
   backlog.branch(parts_.identifiers.next());
-  if (!backlog.is_active() || server_.effects.has_unfinished_transaction()) backlog.disown();
-  server_.effects.cut();
+  if (!backlog.is_active() || parts_.effects.has_unfinished_transaction()) backlog.disown();
+  parts_.effects.cut();
   set_recording(backlog.is_active());
   last_had_replica_ = parts_.clock.steady();
   expiry.set_duty(Duty::AsPrimary);
@@ -92,12 +89,12 @@ void Replication::lead() {
 
 void Replication::set_recording(bool records) {
   if (std::exchange(is_recording_, records) != records)
-    server_.effects.set_consuming(*this, records);
+    parts_.effects.set_consuming(*this, records);
 }
 
 rdb::Notes Replication::prepare_stream() {
   if (!follower_) {
-    server_.effects.cut();
+    parts_.effects.cut();
     if (!backlog.is_active()) backlog.start(parts_.identifiers.next(), backlog.offset());
     set_recording(true);
     last_had_replica_ = parts_.clock.steady();
@@ -115,7 +112,7 @@ size_t Replication::backlog_bytes() const {
 
 void Replication::forward(std::string_view command, Arguments rest) {
   if (!is_recording_) return;
-  server_.effects.distribute();
+  parts_.effects.distribute();
   forwarded_.array(1 + rest.size());
   forwarded_.bulk(command);
   for (const std::string_view word : rest) forwarded_.bulk(word);
@@ -123,14 +120,14 @@ void Replication::forward(std::string_view command, Arguments rest) {
 }
 
 uint64_t Replication::offset() {
-  server_.effects.distribute();
+  parts_.effects.distribute();
   return backlog.offset();
 }
 
 uint64_t Replication::offset_after(const Client& client) {
   if (client.written_through == 0) return 0;
   const uint64_t end = offset();
-  return end - std::min(end, server_.effects.position() - client.written_through);
+  return end - std::min(end, parts_.effects.position() - client.written_through);
 }
 
 void Replication::acknowledge() const {
@@ -154,7 +151,7 @@ void Replication::update_admission() {
   const bool has_too_few = !follower_ && settings_.min_replicas_to_write > 0 &&
                            settings_.min_replicas_max_lag > 0s &&
                            std::cmp_less(good_replica_count(), settings_.min_replicas_to_write);
-  Admission& admission = server_.admission;
+  Admission& admission = parts_.admission;
   admission.bar_writes(Admission::Bar::TooFewReplicas,
                        has_too_few ? "NOREPLICAS Not enough good replicas to write." : "");
   admission.bar_writes(Admission::Bar::ReadOnly,

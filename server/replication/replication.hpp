@@ -16,11 +16,18 @@ class Replication final : private EffectsConsumer {
     Configuration& configuration;
     const Clock& clock;
     Host& host;
+    Keyspace& keyspace;
+    Effects& effects;
+    Rules& rules;
+    Clients& clients;
+    BlockedClients& blocked;
+    Admission& admission;
     Dispatcher& dispatcher;
     MemoryLimit& limit;
     Snapshots& snapshots;
     AppendLog& log;
     Identifiers& identifiers;
+    ServerStats& stats;
   };
 
   // Where a server listens: a host and a port.
@@ -76,7 +83,6 @@ class Replication final : private EffectsConsumer {
 
   Parts parts_;
   const Settings& settings_ = parts_.configuration.settings();
-  const Dispatcher::Parts& server_ = parts_.dispatcher.parts();
   std::unique_ptr<Follower> follower_;
   ReplyWriter forwarded_;
   size_t stream_database_ = 0;

@@ -192,10 +192,7 @@ std::string_view ScratchReply::finish() {
   }
   joined_.clear();
   joined_.reserve(buffer.size());
-  while (!buffer.empty()) {
-    joined_ += buffer.peek(piece).front();
-    buffer.consume(piece.front().size());
-  }
+  buffer.drain([this](std::string_view each) { joined_ += each; });
   return joined_;
 }
 

@@ -1,9 +1,9 @@
 #include "server/survey/surveys.hpp"
 
+#include "server/cron.hpp"
+
 namespace mayfly {
 namespace {
-
-constexpr Duration kSlice = std::chrono::microseconds(250);
 
 void reply_keys(ReplyWriter& reply, const SoonestKeys& search) {
   const std::vector<SoonestKeys::Found> keys = search.result();
@@ -25,7 +25,7 @@ Surveys::Surveys(const Clock& clock, Keyspace& keyspace, Clients& clients)
 }
 
 bool Surveys::run_slice(SoonestKeys& search) const {
-  const SteadyTime until = clock_.steady() + kSlice;
+  const SteadyTime until = clock_.steady() + Cron::kSlice;
   while (!search.step()) {
     if (clock_.steady() >= until) return false;
   }

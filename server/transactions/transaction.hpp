@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "protocol/request_parser.hpp"
@@ -13,11 +14,6 @@ struct Command;
 // The requests that a client has queued since MULTI. A small queue's memory serves the next.
 class Transaction {
  public:
-  struct Request {
-    Command* command;
-    size_t argument_count;
-  };
-
   bool is_open() const { return is_open_; }
   void begin() { is_open_ = true; }
 
@@ -34,13 +30,18 @@ class Transaction {
     }
   }
 
-  std::span<const Request> requests() const { return requests_; }
+  size_t size() const { return requests_.size(); }
 
-  // The arguments of all the requests, one after another.
-  void view_arguments(std::vector<std::string_view>& views) const {
+  // Calls visit(command, arguments) for each request in turn. `views` is room for the arguments.
+  template <class Visit>
+  void for_each(std::vector<std::string_view>& views, Visit visit) const {
     views.clear();
     const char* next = bytes_.data();
     for (const uint32_t size : sizes_) next += views.emplace_back(next, size).size();
+    Arguments rest = views;
+    for (const auto& [command, count] : requests_) {
+      visit(*command, std::exchange(rest, rest.subspan(count)).first(count));
+    }
   }
 
   void end() {
@@ -61,6 +62,11 @@ class Transaction {
   }
 
  private:
+  struct Request {
+    Command* command;
+    size_t argument_count;
+  };
+
   bool is_open_ = false;
   bool is_spoiled_ = false;
   std::vector<Request> requests_;

@@ -41,23 +41,20 @@ class Exec {
   void run(Call& call) {
     Client& client = call.client;
     const Dispatcher::Atomic atomic(*dispatcher_);
-    client.transaction.view_arguments(views_);
-    Arguments rest = views_;
-    call.reply.array(client.transaction.requests().size());
-    for (const auto& [command, count] : client.transaction.requests()) {
-      const Arguments arguments = std::exchange(rest, rest.subspan(count)).first(count);
-      if (const auto reason = dispatcher_->denial(client, *command, arguments, Origin::Exec)) {
+    call.reply.array(client.transaction.size());
+    client.transaction.for_each(views_, [&](Command& command, Arguments arguments) {
+      if (const auto reason = dispatcher_->denial(client, command, arguments, Origin::Exec)) {
         dispatcher_->reply_error(
             call.reply,
             "NOPERM ACLs rules changed between the moment the transaction was accumulated and the "
             "EXEC call. This command is no longer allowed for the following reason: " +
                 *reason);
-      } else if (is_demoted_write(client, *command, arguments)) {
+      } else if (is_demoted_write(client, command, arguments)) {
         dispatcher_->reply_error(call.reply, dispatcher_->parts().admission.read_only_error());
       } else {
-        dispatcher_->run_nested(client, *command, arguments, call.reply, Origin::Exec);
+        dispatcher_->run_nested(client, command, arguments, call.reply, Origin::Exec);
       }
-    }
+    });
     if (views_.size() > kRetainedArguments) views_ = std::vector<std::string_view>();
   }
 

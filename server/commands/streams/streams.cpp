@@ -41,10 +41,8 @@ Arguments take_counted_ids(Options& options, int64_t max_count, std::string_view
                            std::string_view too_few) {
   const auto count =
       static_cast<size_t>(to_integer_between(options.next(), 1, max_count, bad_count));
-  const Arguments rest = options.rest();
-  if (count > rest.size()) fail("{}", too_few);
-  options = Options(rest, count);
-  return rest.first(count);
+  if (count > options.rest().size()) fail("{}", too_few);
+  return options.next(count);
 }
 
 EntryRun::EntryRun(const StreamEntries& all, StreamEntries::Position first, size_t limit,

@@ -93,11 +93,11 @@ function(mayfly_layer folder)
   endif()
 endfunction()
 
-mayfly_layer(protocol fmt::fmt)
+mayfly_layer(protocol fmt::fmt PkgConfig::xxhash)
 mayfly_layer(conf mayfly_protocol CLI11::CLI11)
 target_compile_definitions(mayfly_conf PRIVATE MAYFLY_VERSION="${PROJECT_VERSION}")
 mayfly_layer(expire)
-mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::xxhash PkgConfig::snapshots)
+mayfly_layer(storage mayfly_expire mayfly_protocol PkgConfig::snapshots)
 mayfly_layer(server mayfly_storage mayfly_conf spdlog::spdlog OpenSSL::Crypto
              PkgConfig::scripting)
 

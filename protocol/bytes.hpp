@@ -62,7 +62,8 @@ inline bool same_bytes(std::string_view a, std::string_view b) {
     return ((load<Word>(a.data()) ^ load<Word>(b.data())) |
             (load<Word>(&a[last]) ^ load<Word>(&b[last]))) == 0;
   };
-  if (size > 16) return a == b;
+  if (size > 32) return a == b;
+  if (size > 16) return same_ends(__uint128_t{});
   if (size >= 8) return same_ends(uint64_t{});
   if (size >= 4) return same_ends(uint32_t{});
   return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a.back() == b.back());

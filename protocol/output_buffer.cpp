@@ -18,6 +18,15 @@ void OutputBuffer::append(std::string_view bytes) {
   }
 }
 
+void OutputBuffer::append_shared(std::shared_ptr<const char> bytes, size_t size) {
+  seal(size);
+  if (!overflowed_) {
+    chunks_.push_back({.size = size, .shared = std::move(bytes)});
+    sealed_bytes_ += size;
+  }
+  open_chunk(kMaxReserveBytes);
+}
+
 size_t OutputBuffer::capacity() const {
   return sealed_bytes_ + (end_ - begin_);
 }
@@ -26,7 +35,7 @@ std::span<std::string_view> OutputBuffer::peek(std::span<std::string_view> piece
   const size_t count = std::min(pieces.size(), chunks_.size() - first_);
   for (size_t i = 0; i < count; ++i) {
     const Chunk& chunk = chunks_[first_ + i];
-    pieces[i] = {chunk.bytes.get(), &chunk == &chunks_.back() ? cursor_ - begin_ : chunk.size};
+    pieces[i] = {chunk.data(), &chunk == &chunks_.back() ? cursor_ - begin_ : chunk.size};
   }
   if (count > 0) pieces[0].remove_prefix(sent_bytes_);
   return pieces.first(count);
@@ -43,7 +52,7 @@ void OutputBuffer::consume(size_t count) {
     Chunk& sent = chunks_[first_++];
     sent_bytes_ -= sent.size;
     sealed_bytes_ -= sent.size;
-    sent.bytes.reset();
+    sent = {};
   }
   if (first_ > 0 && 2 * first_ >= chunks_.size()) {
     chunks_.erase(chunks_.begin(), chunks_.begin() + static_cast<ptrdiff_t>(first_));
@@ -61,17 +70,23 @@ void OutputBuffer::release() {
   sealed_bytes_ = sent_bytes_ = first_ = 0;
 }
 
+// The last chunk is the one that stays, so doubling soon fits a whole turn's replies in one.
 void OutputBuffer::add_chunk(size_t wanted_bytes) {
-  overflowed_ |= size() + wanted_bytes > limit_;
-  if (overflowed_) release();
-
-  // The last chunk is the one that stays, so doubling soon fits a whole turn's replies in one.
+  seal(wanted_bytes);
   const size_t doubled = 2 * static_cast<size_t>(end_ - begin_);
-  const size_t size = std::clamp(std::max(doubled, wanted_bytes), kMaxReserveBytes, kMaxChunkBytes);
-  if (!chunks_.empty()) {
-    chunks_.back().size = cursor_ - begin_;
-    sealed_bytes_ += chunks_.back().size;
-  }
+  open_chunk(std::clamp(std::max(doubled, wanted_bytes), kMaxReserveBytes, kMaxChunkBytes));
+}
+
+// Ends the last chunk where its bytes do, and checks the limit. A new chunk must follow.
+void OutputBuffer::seal(size_t coming_bytes) {
+  overflowed_ |= size() + coming_bytes > limit_;
+  if (overflowed_) release();
+  if (chunks_.empty()) return;
+  chunks_.back().size = cursor_ - begin_;
+  sealed_bytes_ += chunks_.back().size;
+}
+
+void OutputBuffer::open_chunk(size_t size) {
   chunks_.push_back({std::make_unique_for_overwrite<char[]>(size), size});
   cursor_ = begin_ = chunks_.back().bytes.get();
   end_ = begin_ + size;

@@ -26,6 +26,9 @@ class OutputBuffer {
 
   void append(std::string_view bytes);
 
+  // Appends without copying. `bytes` must not change while anything shares them.
+  void append_shared(std::shared_ptr<const char> bytes, size_t size);
+
   // Moves all of `other` to the end of this.
   void take(OutputBuffer& other);
 
@@ -54,10 +57,15 @@ class OutputBuffer {
  private:
   struct Chunk {
     std::unique_ptr<char[]> bytes;
-    size_t size;  // Of the last chunk, its capacity.
+    size_t size;                         // Of the last chunk, its capacity.
+    std::shared_ptr<const char> shared;  // Instead of `bytes`, but never in the last chunk.
+
+    const char* data() const { return shared ? shared.get() : bytes.get(); }
   };
 
   void add_chunk(size_t wanted_bytes);
+  void seal(size_t coming_bytes);
+  void open_chunk(size_t size);
 
   // Into the last chunk.
   char* cursor_ = nullptr;

@@ -25,6 +25,12 @@ void ReplyWriter::line(char type, std::string_view text) {
   literal("\r\n");
 }
 
+void ReplyWriter::shared_bulk(std::shared_ptr<const char> bytes, size_t size) {
+  header('$', static_cast<int64_t>(size));
+  buffer_.append_shared(std::move(bytes), size);
+  literal("\r\n");
+}
+
 void ReplyWriter::long_bulk(std::string_view bytes) {
   header('$', static_cast<int64_t>(bytes.size()));
   buffer_.append(bytes);

@@ -44,6 +44,9 @@ class ReplyWriter {
     buffer_.commit(copy_bytes("\r\n", copy_bytes(bytes, out)));
   }
 
+  // As OutputBuffer::append_shared().
+  void shared_bulk(std::shared_ptr<const char> bytes, size_t size);
+
   template <class... Strings>
   void bulks(const Strings&... strings) {
     (bulk(strings), ...);

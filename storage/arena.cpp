@@ -11,8 +11,4 @@ static_assert(sizeof(HashSecret) >= XXH3_SECRET_SIZE_MIN);
   return XXH3_64bits_withSecret(bytes.data(), bytes.size(), secret.data(), secret.size());
 }
 
-uint64_t digest_of(std::string_view bytes) {
-  return XXH3_64bits(bytes.data(), bytes.size());
-}
-
 }  // namespace mayfly

@@ -27,7 +27,4 @@ struct Arena {
   Trash trash;
 };
 
-// The 64-bit XXH3 of `bytes`, which is the same in every process.
-uint64_t digest_of(std::string_view bytes);
-
 }  // namespace mayfly

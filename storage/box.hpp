@@ -16,6 +16,9 @@ class Disposable {
   // Frees a part, in well under 250 µs, and returns true once destroying the rest is as quick.
   // After the first call the object is good for nothing else.
   virtual bool release_some() { return true; }
+
+  // Whether putting it off would gain nothing.
+  virtual bool is_quick_to_free() const { return false; }
 };
 
 // A value that is too large or too structured to live inside its entry.

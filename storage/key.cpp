@@ -95,8 +95,7 @@ char* Key::grow_string(size_t size) {
     auto box = std::make_unique<BigString>(database_->arena_.slabs, old, size);
     replace_with_box(ValueType::String, std::move(box), deadline());
   }
-  big_string().grow_to(std::max(size, old.size()));
-  return big_string().data();
+  return big_string().edit(size);
 }
 
 void Key::write_string(size_t offset, std::string_view bytes, Event event) {

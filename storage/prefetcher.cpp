@@ -59,7 +59,7 @@ void Prefetcher::run() {
 }
 
 const Table* Prefetcher::follow(size_t index) const {
-  constexpr size_t kMaxBytes = 512;  // The processor follows a longer walk by itself.
+  constexpr size_t kMaxBytes = 1024;  // The processor follows a longer walk by itself.
   if (index >= prefetched_) return nullptr;
   const Entry* const entry = lookups_[index].candidate;
   if (entry == nullptr) return nullptr;

@@ -16,7 +16,7 @@ class Trash {
   ~Trash() { release_all(); }
 
   void discard(std::unique_ptr<Disposable> object) {
-    if (object) pending_.push_back(std::move(object));
+    if (object && !object->is_quick_to_free()) pending_.push_back(std::move(object));
   }
 
   size_t size() const { return pending_.size(); }

@@ -1,6 +1,6 @@
 #include "server/commands/digest.hpp"
 
-#include "storage/arena.hpp"
+#include "protocol/digest.hpp"
 
 namespace mayfly {
 

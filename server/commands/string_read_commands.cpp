@@ -16,7 +16,8 @@ void mget(Call& call) {
   call.reply.array(call.args.size() - 1);
   for (const std::string_view name : call.args.subspan(1)) {
     const Key key = call.database.read(name);
-    key&& key.type() == ValueType::String ? call.reply.bulk(key.string()) : call.reply.null();
+    const bool is_string = key && key.type() == ValueType::String;
+    is_string ? reply_string(call, key) : call.reply.null();
   }
 }
 
@@ -30,7 +31,7 @@ void getex(Call& call) {
   if (!key) return call.reply.null();
   const Deadline deadline = lifetime.deadline(call);
   if (lifetime.has_keyword()) require_right_to_last(key);
-  call.reply.bulk(key.string());
+  reply_string(call, key);
   if (lifetime.has_time() || (lifetime.has_keyword() && key.deadline().is_set())) {
     change_deadline(call, key, deadline);
   }

@@ -7,8 +7,15 @@
 
 namespace mayfly {
 
+// A long string is sent from where it is.
 inline void reply_string(Call& call, const Key& key) {
-  key ? call.reply.bulk(key.string()) : call.reply.null();
+  constexpr size_t kMinSharedBytes = 16 * 1024;
+  if (!key) return call.reply.null();
+  const std::string_view value = key.string();
+  if (!key.is_boxed() || value.size() < kMinSharedBytes) [[likely]] {
+    return call.reply.bulk(value);
+  }
+  call.reply.shared_bulk(key.box<BigString>().share(), value.size());
 }
 
 // A log or a primary may have had a higher limit than this server has.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "protocol/digest.hpp"
 #include "protocol/words.hpp"
 
 namespace mayfly {

@@ -56,6 +56,13 @@ class Decoder {
   // Returns a view of `room`.
   std::string_view string(std::string& room);
 
+  // The same, but if there is no Source, it may be a view of the input.
+  std::string_view borrow_string(std::string& room) {
+    if (source_ || rest_.empty() || static_cast<uint8_t>(rest_.front()) > kLength64)
+      return string(room);
+    return bytes(length());
+  }
+
  private:
   std::string_view copy(uint64_t count, std::string& room);
   std::string_view decompress(std::string& room);

@@ -4,9 +4,7 @@
 
 #include "storage/snapshot/streams.hpp"
 #include "storage/snapshot/values.hpp"
-#include "storage/types/list.hpp"
-#include "storage/types/members.hpp"
-#include "storage/types/sorted_set.hpp"
+#include "storage/types/builder.hpp"
 
 namespace mayfly::rdb {
 namespace {
@@ -27,46 +25,58 @@ Deadline member_deadline(uint64_t milliseconds) {
   return milliseconds == 0 ? Deadline::never() : Deadline::from_bits(milliseconds);
 }
 
-void add(Members members, const Member& member) {
-  const Members::Slot slot = members.find(member.name);
-  if (slot) fail_duplicate();
-  members.put(slot, member.value, member.deadline);
+void add(Builder& collection, const Member& member) {
+  if (!collection.add(member)) fail_duplicate();
 }
 
-void add(SortedSet set, std::string_view name, std::optional<double> score) {
+void add(Builder& set, std::string_view name, std::optional<double> score) {
   if (!score || std::isnan(*score)) throw DataError("a score is not a number");
-  const SortedSet::Slot slot = set.find(name);
-  if (slot.score) fail_duplicate();
-  set.put(slot, *score);
+  if (!set.add(Scored{name, *score})) fail_duplicate();
+}
+
+// Fills a key from a blob, with take(builder, items) for each member.
+template <class Take>
+void unpack(BlobReader items, Key& key, ValueType type, Take take) {
+  Builder collection(key, type);
+  while (!items.done()) take(collection, items);
+  collection.finish();
 }
 
 void push_all(BlobReader items, Key& key) {
-  for (List list(key); !items.done();) list.push(End::Back, items.next());
+  unpack(items, key, ValueType::List,
+         [](Builder& list, BlobReader& rest) { list.push(rest.next()); });
 }
 
 void add_members(BlobReader items, Key& key) {
-  while (!items.done()) add({key, ValueType::Set}, {items.next()});
+  unpack(items, key, ValueType::Set,
+         [](Builder& set, BlobReader& rest) { add(set, {rest.next()}); });
 }
 
 void add_fields(BlobReader items, Key& key, bool is_timed = false) {
-  while (!items.done()) {
-    Member field{items.next(), items.next()};
-    if (is_timed) field.deadline = member_deadline(items.next_integer());
-    add({key, ValueType::Hash}, field);
-  }
+  unpack(items, key, ValueType::Hash, [&](Builder& hash, BlobReader& rest) {
+    Member field{rest.next(), rest.next()};
+    if (is_timed) field.deadline = member_deadline(rest.next_integer());
+    add(hash, field);
+  });
 }
 
 void add_scored(BlobReader items, Key& key) {
-  while (!items.done()) {
-    const std::string_view name = items.next();
-    add(SortedSet(key), name, parse_double(items.next()));
-  }
+  unpack(items, key, ValueType::SortedSet, [](Builder& set, BlobReader& rest) {
+    const std::string_view name = rest.next();
+    add(set, name, parse_double(rest.next()));
+  });
+}
+
+// The length comes from the input, which must also be long enough for so many distinct names.
+size_t believable(uint64_t length, const Decoder& input) {
+  return std::min(length, (input.size() - input.offset()) / 4);
 }
 
 }  // namespace
 
 void ValueReader::read(Tag tag, Key& key, Deadline deadline) {
-  if (tag == Tag::String) return key.set_string(input_.string(value_), deadline, kUnannounced);
+  if (tag == Tag::String)
+    return key.set_string(input_.borrow_string(value_), deadline, kUnannounced);
   read_collection(tag, key);
   if (key && deadline.is_set()) key.set_deadline(deadline);
 }
@@ -119,18 +129,21 @@ void ValueReader::read_collection(Tag tag, Key& key) {
 }
 
 void ValueReader::read_list(Tag tag, Key& key) {
+  Builder list(key, ValueType::List);
   for (uint64_t left = input_.length(); left > 0; --left) {
     const uint64_t node = tag == Tag::ListOfListpacks ? input_.length()
                           : tag == Tag::List          ? kPlainNode
                                                       : kPackedNode;
     if (node == kPlainNode) {
-      List(key).push(End::Back, input_.string(value_));
+      list.push(input_.borrow_string(value_));
     } else if (node == kPackedNode) {
-      push_all(blob(tag == Tag::ListOfZiplists ? BlobForm::Ziplist : BlobForm::Listpack), key);
+      BlobReader items = blob(tag == Tag::ListOfZiplists ? BlobForm::Ziplist : BlobForm::Listpack);
+      while (!items.done()) list.push(items.next());
     } else {
       throw DataError("a list has an unknown kind of node");
     }
   }
+  list.finish();
 }
 
 // Redis puts a field's deadline before it, and Valkey after it.
@@ -138,33 +151,39 @@ void ValueReader::read_members(Tag tag, Key& key) {
   const bool is_valkey = tag == Tag::EarlyTimedHash && version_ == kValkeyVersion;
   const bool has_deadline_first = tag >= Tag::EarlyTimedHash && !is_valkey;
   const uint64_t origin = tag == Tag::TimedHash ? input_.little_endian<uint64_t>() - 1 : 0;
-  for (uint64_t left = input_.length(); left > 0; --left) {
+  const uint64_t length = input_.length();
+  Builder members(key, tag == Tag::Set ? ValueType::Set : ValueType::Hash,
+                  believable(length, input_));
+  for (uint64_t left = length; left > 0; --left) {
     Member member;
     if (const uint64_t since = has_deadline_first ? input_.length() : 0; since != 0) {
       member.deadline = member_deadline(origin + since);
     }
-    member.name = input_.string(name_);
-    if (tag != Tag::Set) member.value = input_.string(value_);
+    member.name = input_.borrow_string(name_);
+    if (tag != Tag::Set) member.value = input_.borrow_string(value_);
     if (const int64_t time = is_valkey ? input_.little_endian<int64_t>() : -1; time != -1) {
       member.deadline = member_deadline(std::max<int64_t>(time, 1));
     }
-    add({key, tag == Tag::Set ? ValueType::Set : ValueType::Hash}, member);
+    add(members, member);
   }
+  members.finish();
 }
 
 void ValueReader::read_scored(Tag tag, Key& key) {
-  for (uint64_t left = input_.length(); left > 0; --left) {
-    const std::string_view name = input_.string(name_);
-    add(SortedSet(key), name,
-        tag == Tag::SortedSet ? input_.little_endian<double>() : score_as_text());
+  const uint64_t length = input_.length();
+  Builder set(key, ValueType::SortedSet, believable(length, input_));
+  for (uint64_t left = length; left > 0; --left) {
+    const std::string_view name = input_.borrow_string(name_);
+    add(set, name, tag == Tag::SortedSet ? input_.little_endian<double>() : score_as_text());
   }
+  set.finish();
 }
 
 void ValueReader::read_deadlines(Key& key, ValueType type) {
   if (version_ != kMemberDeadlinesVersion) throw DataError("its type is not one of this format");
   Members members(key, type);
   for (uint64_t left = input_.length(); left > 0; --left) {
-    const Members::Slot member = members.find(input_.string(name_));
+    const Members::Slot member = members.find(input_.borrow_string(name_));
     const Deadline deadline = member_deadline(input_.little_endian<uint64_t>());
     if (!member || !deadline.is_set()) throw DataError("the deadline of a member is not valid");
     members.set_deadline(member, deadline);

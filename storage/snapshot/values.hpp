@@ -1,5 +1,5 @@
-// The value of one key. It is read in any of the forms that Redis and Valkey have had, through the
-// same inserts that commands use, and written in the plainest form of its type.
+// The value of one key. It is read in any of the forms that Redis and Valkey have had, into a
+// Builder, and written in the plainest form of its type.
 #pragma once
 
 #include <string>
@@ -31,7 +31,7 @@ class ValueReader {
   void read_scored(Tag tag, Key& key);
   void read_deadlines(Key& key, ValueType type);
   double score_as_text();
-  BlobReader blob(BlobForm form) { return {form, input_.string(value_)}; }
+  BlobReader blob(BlobForm form) { return {form, input_.borrow_string(value_)}; }
 
   Decoder& input_;
   Version version_;

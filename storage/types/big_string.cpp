@@ -5,26 +5,25 @@
 namespace mayfly {
 
 BigString::BigString(Slabs& slabs, std::string_view bytes, size_t capacity)
-    : slabs_(slabs),
-      size_(bytes.size()),
-      capacity_(Slabs::usable_size(capacity)),
-      data_(static_cast<char*>(slabs.allocate(capacity_))) {
-  copy_bytes(bytes, data_);
+    : slabs_(slabs), size_(bytes.size()) {
+  move_to_new_block(bytes, capacity);
 }
 
 bool BigString::try_assign(std::string_view bytes) {
-  if (bytes.size() > capacity_ || bytes.size() < capacity_ - capacity_ / 32) return false;
-  size_ = bytes.copy(data_, capacity_);
+  const bool fits = bytes.size() <= capacity_ && bytes.size() >= capacity_ - capacity_ / 32;
+  if (!fits || is_shared()) return false;
+  size_ = bytes.copy(block_.get(), capacity_);
   return true;
 }
 
-void BigString::grow_to(size_t size) {
+char* BigString::edit(size_t size) {
   if (size > capacity_) {
-    BigString grown(slabs_, view(), std::max(size, capacity_ + capacity_ / 2));
-    std::swap(data_, grown.data_);
-    std::swap(capacity_, grown.capacity_);
+    move_to_new_block(view(), std::max(size, capacity_ + capacity_ / 2));
+  } else if (is_shared()) {
+    move_to_new_block(view(), capacity_);
   }
-  size_ = size;
+  size_ = std::max(size_, size);
+  return block_.get();
 }
 
 std::unique_ptr<Box> BigString::clone() const {
@@ -32,8 +31,16 @@ std::unique_ptr<Box> BigString::clone() const {
 }
 
 uint64_t BigString::compact(uint64_t /*cursor*/) {
-  data_ = static_cast<char*>(slabs_.relocate(data_, capacity_));
+  if (Slabs::is_evacuating(block_.get(), capacity_)) move_to_new_block(view(), capacity_);
   return 0;
+}
+
+void BigString::move_to_new_block(std::string_view bytes, size_t capacity) {
+  const size_t room = Slabs::usable_size(capacity);
+  char* const block = static_cast<char*>(slabs_.allocate(room));
+  copy_bytes(bytes, block);
+  block_.reset(block, [&slabs = slabs_, room](char* unused) { slabs.free(unused, room); });
+  capacity_ = room;
 }
 
 }  // namespace mayfly

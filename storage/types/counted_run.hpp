@@ -1,4 +1,4 @@
-// The packed form of lists and sorted sets: a byte that counts the members, and then their bytes.
+// The packed form of a collection: a byte that counts the members, and then their bytes.
 #pragma once
 
 #include "storage/key.hpp"
@@ -16,7 +16,7 @@ class CountedRun {
 
   bool has_room_for(size_t member_bytes) const {
     static_assert(kMaxPackedCount <= UINT8_MAX);
-    return count() < kMaxPackedCount && bytes().size() + member_bytes < kMaxPackedBytes;
+    return fits_packed(count() + 1, bytes().size() + member_bytes);
   }
 
   // As Key::splice(), within bytes().

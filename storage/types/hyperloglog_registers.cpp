@@ -65,11 +65,16 @@ Observation observe(std::string_view element) {
 RankCounts count_ranks(const Registers& registers) {
   constexpr size_t kTallies = 8;
   std::array<RankCounts, kTallies> tallies{};
+  unsigned zeros = 0;  // In the stretches that hold nothing else, as most of a sparse sketch does.
   for (size_t index = 0; index < kRegisterCount; index += kTallies) {
+    if (load<uint64_t>(&registers[index]) == 0) {
+      zeros += kTallies;
+      continue;
+    }
 #pragma GCC unroll 8
     for (size_t tally = 0; tally < kTallies; ++tally) ++tallies[tally][registers[index + tally]];
   }
-  RankCounts counts{};
+  RankCounts counts{zeros};
   for (const RankCounts& tally : tallies) {
     for (size_t rank = 0; rank < counts.size(); ++rank) counts[rank] += tally[rank];
   }

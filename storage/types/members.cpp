@@ -30,6 +30,7 @@ class UnorderedMembers final : public MemberTable {
 
   std::unique_ptr<Box> clone() const override {
     auto copy = std::make_unique<UnorderedMembers>(arena());
+    copy->table.reserve(table.size());
     table.for_each([&](const Entry& entry) { copy->add(member_of(entry)); });
     return copy;
   }
@@ -61,6 +62,16 @@ struct Members::Packing {
                               member.deadline.is_set() ? kPackedDeadlineBytes : 0});
   }
 
+  size_t header_bytes() const { return has_deadline ? sizeof(uint64_t) : 0; }
+
+  // Passes over a member, and returns its name.
+  std::string_view skip(PackedReader& reader) const {
+    const std::string_view name = reader.item();
+    if (has_value) reader.item();
+    if (has_deadline) reader.item();
+    return name;
+  }
+
   Member read(PackedReader& reader) const {
     Member member{.name = reader.item()};
     if (has_value) member.value = reader.item();
@@ -80,12 +91,12 @@ inline Table& Members::table() const {
   return box().table;
 }
 
-inline std::string_view Members::packed() const {
-  return type_ == ValueType::SortedSet ? CountedRun(key_, type_).bytes() : key_.packed();
-}
-
 inline Members::Packing Members::packing() const {
   return {type_ != ValueType::Set, key_.has_timed_members()};
+}
+
+inline std::string_view Members::packed() const {
+  return CountedRun(key_, type_).bytes().substr(packing().header_bytes());
 }
 
 inline bool Members::is_dead(Deadline deadline) const {
@@ -100,14 +111,11 @@ void Members::for_each_packed(Visit visit) const {
 }
 
 bool Members::stores_nothing() const {
-  return key_.is_boxed() ? table().size() == 0 : packed().empty();
+  return stored_count() == 0;
 }
 
 size_t Members::stored_count() const {
-  if (key_.is_boxed()) return table().size();
-  size_t count = 0;
-  for_each_packed([&](const Member& /*member*/) { ++count; });
-  return count;
+  return key_.is_boxed() ? table().size() : CountedRun(key_, type_).count();
 }
 
 bool Members::holds_dead_members() const {
@@ -148,9 +156,7 @@ bool Members::has_live_member() const {
 Deadline Members::earliest() const {
   if (!key_.has_timed_members()) return Deadline::never();
   if (key_.is_boxed()) return table().expires().earliest();
-  Deadline earliest;
-  for_each_packed([&](const Member& member) { earliest = std::min(earliest, member.deadline); });
-  return earliest;
+  return Deadline::from_bits(load<uint64_t>(CountedRun(key_, type_).bytes().data()));
 }
 
 bool Members::refine_earliest() {
@@ -176,18 +182,18 @@ Members::Slot Members::find(std::string_view name) const {
 
   const std::string_view bytes = packed();
   const Packing form = packing();
-  size_t rank = 0;
-  for (PackedReader reader(bytes); !reader.done(); ++rank) {
+  for (PackedReader reader(bytes); !reader.done();) {
     const char* const start = reader.position();
-    if (const Member member = form.read(reader); same_bytes(member.name, name)) {
-      slot.offset_ = start - bytes.data();
-      slot.bytes_ = reader.position() - start;
-      fill_in(member);
-      return slot;
-    }
+    if (!same_bytes(form.skip(reader), name)) continue;
+    PackedReader found({start, reader.position()});
+    const Member member = form.read(found);
+    slot.offset_ = start - bytes.data();
+    slot.bytes_ = reader.position() - start;
+    slot.packed_deadline_ = member.deadline;
+    fill_in(member);
+    return slot;
   }
   slot.offset_ = bytes.size();
-  slot.rank_ = rank;
   return slot;
 }
 
@@ -210,14 +216,38 @@ bool Members::put_packed(Slot& slot, const Member& member) {
     slot = find(member.name);
   }
   const size_t bytes = form.size_of(member);
-  if (slot.rank_ >= kMaxPackedCount ||
-      key_.packed().size() - slot.bytes_ + bytes > kMaxPackedBytes) {
-    move_to_table();
+  if (!fits_packed(stored_count() + (slot.bytes_ == 0), packed().size() - slot.bytes_ + bytes)) {
+    make_large();
     slot = find(member.name);
     return false;
   }
-  form.write(key_.splice(type_, slot.offset_, slot.bytes_, bytes), member);
+  form.write(splice(slot, bytes), member);
+  update_earliest(slot.packed_deadline_, member.deadline);
   return true;
+}
+
+// Puts room for a member of `bytes`, or for none, in the place of what a packed slot holds.
+char* Members::splice(const Slot& slot, size_t bytes) {
+  const size_t count = stored_count() + (bytes != 0) - (slot.bytes_ != 0);
+  return CountedRun(key_, type_)
+      .splice(packing().header_bytes() + slot.offset_, slot.bytes_, bytes, count);
+}
+
+// Keeps the earliest deadline of the packed form exact, after a member has changed.
+void Members::update_earliest(Deadline removed, Deadline added) {
+  if (removed == added) return;
+  const Deadline old = earliest();
+  Deadline lowest = std::min(old, added);
+  if (removed == lowest) {
+    const Packing form = packing();
+    lowest = Deadline::never();
+    for (PackedReader reader(packed()); !reader.done() && lowest != old;) {
+      lowest = std::min(lowest, form.read(reader).deadline);
+    }
+  }
+  if (lowest == old) return;
+  constexpr size_t kBytes = sizeof(uint64_t);
+  store(CountedRun(key_, type_).splice(0, kBytes, kBytes, stored_count()), lowest.bits());
 }
 
 void Members::put_in_table(const Slot& slot, const Member& member) {
@@ -248,7 +278,8 @@ bool Members::erase(const Slot& slot) {
     SortedSet set(key_);
     set.erase(set.find(slot.name));
   } else {
-    key_.splice(type_, slot.offset_, slot.bytes_, 0);
+    splice(slot, 0);
+    update_earliest(slot.packed_deadline_, Deadline::never());
   }
   return true;
 }
@@ -276,10 +307,10 @@ void Members::pick(int64_t count, Visitor visit) const {
   const size_t stored = stored_count();
   const size_t picks = picks_among(stored, count);
   if (!key_.is_boxed() && picks == 1 && !holds_dead_members()) {
-    size_t to_skip = key_.arena().random.below(stored);
-    return for_each_packed([&](const Member& member) {
-      if (to_skip-- == 0) visit(member);
-    });
+    const Packing form = packing();
+    PackedReader reader(packed());
+    for (size_t rank = key_.arena().random.below(stored); rank > 0; --rank) form.skip(reader);
+    return visit(form.read(reader));
   }
   if (key_.is_boxed() && picks <= stored / 4 && try_drawing(picks, count > 0, visit)) return;
   std::vector<Member> all;
@@ -324,18 +355,27 @@ std::vector<std::string> Members::reclaim_some() {
   return names;
 }
 
+// `packing` has deadlines.
 void Members::repack(const Packing& packing, FunctionRef<bool(const Member&)> keep) {
-  std::string bytes(key_.packed().size() + kMaxPackedCount, '\0');
-  char* end = bytes.data();
+  std::string bytes(packing.header_bytes() + packed().size() + kMaxPackedCount, '\0');
+  char* end = bytes.data() + packing.header_bytes();
+  size_t count = 0;
+  Deadline earliest;
   for_each_packed([&](const Member& member) {
-    if (keep(member)) end = packing.write(end, member);
+    if (!keep(member)) return;
+    end = packing.write(end, member);
+    earliest = std::min(earliest, member.deadline);
+    ++count;
   });
+  store(bytes.data(), earliest.bits());
   bytes.resize(end - bytes.data());
-  copy_bytes(bytes, key_.splice(type_, 0, key_.packed().size(), bytes.size()));
+  CountedRun run(key_, type_);
+  copy_bytes(bytes, run.splice(0, run.bytes().size(), bytes.size(), count));
 }
 
-void Members::move_to_table() {
+void Members::make_large(size_t expected) {
   auto box = std::make_unique<UnorderedMembers>(key_.arena());
+  box->table.reserve(std::max(expected, stored_count()));
   for_each_packed([&](const Member& member) { box->add(member); });
   key_.set_box(type_, std::move(box));
 }

@@ -1,8 +1,10 @@
 // Members that are found by name, each perhaps with a value and a deadline: a hash or a set. It
 // also serves the deadlines of a sorted set, whose values are its stored scores.
 //
-// A small one is packed into its entry, in the order of arrival. Each member is its name, then in a
-// hash its value, and then, if any member has ever had a deadline, that deadline or an empty item.
+// A small one is a CountedRun, in the order of arrival. Each member is its name and, in a hash, its
+// value. Once any has had a deadline, each also ends with its own or with an empty item, and the
+// run starts with the earliest.
+//
 // A large one is a Table like a database's, with the same index of deadlines, and it stays one.
 //
 // The gate frees dead members on the way in, but often only so many, and on a replica none. So
@@ -51,7 +53,7 @@ class Members {
     uint64_t hash_ = 0;
     size_t offset_ = 0;  // and these for the packed form. A new member goes at the end.
     size_t bytes_ = 0;
-    size_t rank_ = 0;
+    Deadline packed_deadline_;  // Also of a dead member.
   };
 
   Members(Key& key, ValueType type) : key_(key), type_(type) {}
@@ -99,6 +101,9 @@ class Members {
   // Frees about kReclaimedAtOnce dead members at most, and returns their names.
   std::vector<std::string> reclaim_some();
 
+  // Turns a missing or packed hash or set into a table, ready for so many members.
+  void make_large(size_t expected = 0);
+
  private:
   struct Packing;
 
@@ -111,10 +116,11 @@ class Members {
   template <class Visit>
   void for_each_packed(Visit visit) const;
   bool put_packed(Slot& slot, const Member& member);
+  char* splice(const Slot& slot, size_t bytes);
+  void update_earliest(Deadline removed, Deadline added);
   void put_in_table(const Slot& slot, const Member& member);
   void repack(const Packing& packing, FunctionRef<bool(const Member&)> keep);
   bool try_drawing(size_t picks, bool distinct, Visitor visit) const;
-  void move_to_table();
 
   Key& key_;
   ValueType type_;

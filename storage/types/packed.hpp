@@ -13,6 +13,10 @@ namespace mayfly {
 inline constexpr size_t kMaxPackedCount = 128;
 inline constexpr size_t kMaxPackedBytes = 4096;
 
+constexpr bool fits_packed(size_t count, size_t bytes) {
+  return count <= kMaxPackedCount && bytes <= kMaxPackedBytes;
+}
+
 constexpr size_t varint_size(uint64_t value) {
   size_t size = 1;
   while ((value >>= 7) != 0) ++size;

@@ -61,6 +61,7 @@ class SortedSet::Large final : public MemberTable {
 
   std::unique_ptr<Box> clone() const override {
     auto copy = std::make_unique<Large>(arena());
+    copy->table.reserve(table.size());
     order.walk(0, order.size(), false,
                [&](const Entry& entry) { copy->append(scored_of(entry), entry.deadline()); });
     return copy;
@@ -200,8 +201,9 @@ bool SortedSet::insert_packed(size_t offset, const Scored& member) {
   return false;
 }
 
-void SortedSet::make_large() {
+void SortedSet::make_large(size_t expected) {
   auto box = std::make_unique<Large>(key_.arena());
+  box->table.reserve(std::max(expected, size()));
   walk({0, size()}, false, [&](const Scored& each) { box->append(each); });
   key_.set_box(ValueType::SortedSet, std::move(box));
 }

@@ -77,8 +77,8 @@ class SortedSet {
   // As Table::scan().
   uint64_t scan(uint64_t cursor, size_t count, Visitor visit) const;
 
-  // Needs a packed set.
-  void make_large();
+  // Turns a missing or packed set into a large one, ready for so many members.
+  void make_large(size_t expected = 0);
 
  private:
   class Large;

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "storage/keyspace.hpp"
+#include "storage/types/builder.hpp"
 #include "storage/types/list.hpp"
 #include "storage/types/members.hpp"
 #include "storage/types/sorted_set.hpp"
@@ -75,6 +76,59 @@ class Collections : public testing::Test {
   Keyspace keyspace{1, secret(), 3};
   int compactions = 0;
 };
+
+TEST_F(Collections, ABuilderRefusesRepeatedNamesAndKeepsTheRestInOrder) {
+  for (const size_t scale : {1, 20, 128, 129, 400}) {
+    for (const bool is_announced : {false, true}) {
+      Key hash_key = keyspace.database(0).write("hash");
+      Key sorted_key = keyspace.database(0).write("sorted");
+      Builder hash(hash_key, ValueType::Hash, is_announced ? scale : 0);
+      Builder sorted(sorted_key, ValueType::SortedSet, is_announced ? scale : 0);
+      std::map<std::string, double> model;
+      while (model.size() < scale) {
+        const std::string name = text(2 * scale);
+        const auto score = static_cast<double>(below(100) == 0 ? 0 : model.size());
+        const bool is_new = model.emplace(name, score).second;
+        EXPECT_EQ(hash.add(Member{name, name + "!"}), is_new);
+        EXPECT_EQ(sorted.add(Scored{name, score}), is_new);
+      }
+      hash.finish();
+      sorted.finish();
+
+      const Members fields(hash_key, ValueType::Hash);
+      std::set<Scored> order;
+      for (const auto& [name, score] : model) {
+        EXPECT_EQ(fields.find(name).value, name + "!");
+        order.insert({name, score});
+      }
+      ASSERT_EQ(fields.size(), scale);
+      ASSERT_EQ(SortedSet(sorted_key).size(), scale);
+      SortedSet(sorted_key).walk({0, scale}, false, [&](const Scored& member) {
+        EXPECT_EQ(member.name, order.extract(order.begin()).value().name);
+      });
+      hash_key.erase();
+      sorted_key.erase();
+    }
+  }
+}
+
+TEST_F(Collections, TheSharedBytesOfAStringOutlastEveryChangeToIt) {
+  const std::string original(50'000, 'a');
+  const std::vector<std::function<void(Key&)>> changes{
+      [](Key& string) { string.set_string(std::string(50'000, 'b'), {}, "set"); },
+      [](Key& string) { string.write_string(0, "b", "setrange"); },
+      [](Key& string) { string.edit_string(90'000).front() = 'b'; },
+      [](Key& string) { string.erase(); }};
+  for (const auto& change : changes) {
+    Key string = key();
+    string.set_string(original, {}, "set");
+    const auto shared = string.box<BigString>().share();
+    change(string);
+    EXPECT_TRUE(!string || string.string().front() == 'b');
+    keyspace.database(0).write("next").set_string(std::string(50'000, 'c'), {}, "set");
+    EXPECT_TRUE(std::string_view(shared.get(), original.size()) == original);
+  }
+}
 
 TEST_F(Collections, AListAgreesWithADeque) {
   std::deque<std::string> model;

@@ -195,6 +195,9 @@ TEST(OutputBuffer, BehavesLikeAString) {
     const std::string_view bytes = std::string_view(source).substr(step, size);
     if (size <= OutputBuffer::kMaxReserveBytes && random.below(2) == 0) {
       buffer.commit(copy_bytes(bytes, buffer.reserve(size)));
+    } else if (random.below(8) == 0 && size > 0) {
+      const auto owner = std::make_shared<const std::string>(bytes);
+      buffer.append_shared({owner, owner->data()}, size);
     } else {
       buffer.append(bytes);
     }
@@ -225,6 +228,18 @@ TEST(OutputBuffer, StopsGrowingAtItsLimit) {
     ASSERT_LE(writer.buffer().capacity(), 400'000U);
   }
   EXPECT_TRUE(writer.buffer().overflowed());
+}
+
+TEST(OutputBuffer, CountsSharedBytesTowardsItsLimitAndLetsGoOfThem) {
+  const auto owner = std::make_shared<const std::string>(150'000, 'v');
+  OutputBuffer buffer;
+  buffer.set_limit(200'000);
+  buffer.append_shared({owner, owner->data()}, owner->size());
+  EXPECT_EQ(drain(buffer), *owner);
+  EXPECT_EQ(owner.use_count(), 1);
+  for (int i = 0; i < 3; ++i) buffer.append_shared({owner, owner->data()}, owner->size());
+  EXPECT_TRUE(buffer.overflowed());
+  EXPECT_EQ(owner.use_count(), 1);
 }
 
 TEST(ReplyWriter, GivesEachProtocolTheNearestTypeThatItHas) {

@@ -144,8 +144,7 @@ void bitop(Call& call) {
     target.set_string({short_result.data(), size}, Deadline::never(), "set");
   } else {
     auto result = std::make_unique<BigString>(target.arena().slabs, "", size);
-    result->grow_to(size);
-    combine_bits(operation, *sources, {result->data(), size});
+    combine_bits(operation, *sources, {result->edit(size), size});
     Draft draft(call.keyspace);
     draft.key().set_box(ValueType::String, std::move(result));
     draft.store_as(target, "set");

@@ -129,8 +129,8 @@ template <BitOperation Operation, bool IsWhole>
 }
 
 template <BitOperation Operation>
-[[gnu::always_inline]] inline void combine_as(std::span<const std::string_view> sources,
-                                              std::span<char> result) {
+[[gnu::always_inline]] inline void combine_all(std::span<const std::string_view> sources,
+                                               std::span<char> result) {
   size_t shortest = result.size();
   for (const std::string_view source : sources) shortest = std::min(shortest, source.size());
 
@@ -146,6 +146,15 @@ template <BitOperation Operation>
     const size_t size = std::min(kLaneBytes, result.size() - offset);
     copy_bytes({reinterpret_cast<const char*>(&lane), size}, &result[offset]);
   }
+}
+
+// Two sources are the usual case. A local copy tells the compiler how many there are, and that
+// writing the result cannot move them.
+template <BitOperation Operation>
+[[gnu::always_inline]] inline void combine_as(std::span<const std::string_view> sources,
+                                              std::span<char> result) {
+  if (sources.size() != 2) return combine_all<Operation>(sources, result);
+  combine_all<Operation>(std::array{sources[0], sources[1]}, result);
 }
 
 MAYFLY_VECTORISED void combine(BitOperation operation, std::span<const std::string_view> sources,

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
-#include "storage/arena.hpp"
+#include "storage/prefetcher.hpp"
 #include "storage/types/members.hpp"
 
 namespace mayfly {
@@ -20,6 +21,12 @@ class Source {
 
   size_t size() const { return size_; }
   double weight() const { return weight_; }
+  const Arena& arena() const { return key_->arena(); }
+
+  // Null if it is packed.
+  const Table* table() const {
+    return key_->is_boxed() ? key_->entry().box().member_table() : nullptr;
+  }
 
   std::optional<double> score_of(std::string_view name) const {
     if (!is_set_) return SortedSet(*key_).find(name).score;
@@ -59,7 +66,10 @@ class Tally {
     return {members.emplace_back(member), true};
   }
 
-  bool contains(std::string_view name) { return place_of(name) != kVacant; }
+  std::optional<double> score_of(std::string_view name) {
+    const size_t place = place_of(name);
+    return place != kVacant ? std::optional(members[place].score) : std::nullopt;
+  }
 
   std::vector<Scored> members;
 
@@ -97,8 +107,8 @@ double fold(Aggregate aggregate, double total, double score) {
   return without_nan(total + score);
 }
 
-Tally unite(const Arena& arena, std::span<const Source> sources, Aggregate aggregate) {
-  Tally tally(arena, std::ranges::max(sources, {}, &Source::size).size());
+Tally unite(std::span<const Source> sources, Aggregate aggregate) {
+  Tally tally(sources[0].arena(), std::ranges::max(sources, {}, &Source::size).size());
   for (const Source& source : sources) {
     source.for_each([&](const Scored& member) {
       const double score = without_nan(weighted(aggregate, source, member.score));
@@ -109,59 +119,100 @@ Tally unite(const Arena& arena, std::span<const Source> sources, Aggregate aggre
   return tally;
 }
 
+// Keeps the members for which keep(member, its score in `source` if any) says so. Look-ups in a
+// table overlap their cache misses, and a packed source is indexed unless there are only a few.
+template <class Keep>
+void sift(std::vector<Scored>& members, const Source& source, Keep keep) {
+  constexpr size_t kFew = 8;
+  constexpr size_t kOverlapped = 64;
+  auto kept = members.begin();
+  const auto consider = [&](Scored& member, std::optional<double> score) {
+    if (keep(member, score)) *kept++ = member;
+  };
+  if (members.size() <= kFew || source.size() <= kFew) {
+    for (Scored& member : members) consider(member, source.score_of(member.name));
+  } else if (const Table* const table = source.table()) {
+    Prefetcher prefetcher(source.arena());
+    for (const auto batch : members | std::views::chunk(kOverlapped)) {
+      prefetcher.clear();
+      for (const Scored& member : batch) prefetcher.add(*table, member.name, false);
+      prefetcher.run();
+      for (Scored& member : batch) consider(member, source.score_of(member.name));
+    }
+  } else {
+    Tally index(source.arena(), source.size());
+    source.for_each([&](const Scored& member) { index.add(member); });
+    for (Scored& member : members) consider(member, index.score_of(member.name));
+  }
+  members.erase(kept, members.end());
+}
+
+std::vector<Scored> members_of(const Source& source) {
+  std::vector<Scored> members;
+  members.reserve(source.size());
+  source.for_each([&](const Scored& member) { members.push_back(member); });
+  return members;
+}
+
+// `members` are from the first source.
+void keep_common(std::vector<Scored>& members, std::span<const Source> sources,
+                 Aggregate aggregate) {
+  for (Scored& member : members)
+    member.score = without_nan(weighted(aggregate, sources[0], member.score));
+  for (const Source& other : sources.subspan(1)) {
+    sift(members, other, [&](Scored& member, std::optional<double> score) {
+      if (score) member.score = fold(aggregate, member.score, weighted(aggregate, other, *score));
+      return score.has_value();
+    });
+  }
+}
+
 // The first source is the smallest.
 std::vector<Scored> intersect(std::span<const Source> sources, Aggregate aggregate, size_t limit) {
   std::vector<Scored> common;
-  const auto consider = [&](const Scored& member) {
-    if (common.size() == limit) return;
-    double total = without_nan(weighted(aggregate, sources[0], member.score));
-    for (const Source& other : sources.subspan(1)) {
-      const auto score = other.score_of(member.name);
-      if (!score) return;
-      total = fold(aggregate, total, weighted(aggregate, other, *score));
-    }
-    common.push_back({member.name, total});
-  };
   if (limit >= sources[0].size()) {
-    sources[0].for_each(consider);
+    common = members_of(sources[0]);
+    keep_common(common, sources, aggregate);
     return common;
   }
+  std::vector<Scored> some;
   uint64_t cursor = 0;
-  do cursor = sources[0].scan(cursor, limit - common.size(), consider);
-  while (cursor != 0 && common.size() < limit);
+  do {
+    some.clear();
+    cursor = sources[0].scan(cursor, limit, [&](const Scored& member) { some.push_back(member); });
+    keep_common(some, sources, aggregate);
+    common.append_range(some);
+  } while (cursor != 0 && common.size() < limit);
+  common.resize(std::min(common.size(), limit));
   return common;
 }
 
 // Many small sources are quicker to unite first than to ask one by one.
-std::vector<Scored> subtract(const Arena& arena, const Source& first,
-                             std::span<const Source> others) {
+std::vector<Scored> subtract(const Source& first, std::span<const Source> others) {
   size_t total = 0;
   for (const Source& other : others) total += other.size();
-  std::optional<Tally> united;
-  if (total < first.size() * others.size() / 2) united.emplace(unite(arena, others, {}));
-
-  std::vector<Scored> rest;
-  first.for_each([&](const Scored& member) {
-    const auto has_it = [&](const Source& other) {
-      return other.score_of(member.name).has_value();
-    };
-    if (united ? !united->contains(member.name) : std::ranges::none_of(others, has_it)) {
-      rest.push_back(member);
-    }
-  });
+  std::vector<Scored> rest = members_of(first);
+  if (total < first.size() * others.size() / 2) {
+    Tally united = unite(others, {});
+    std::erase_if(rest,
+                  [&](const Scored& member) { return united.score_of(member.name).has_value(); });
+    return rest;
+  }
+  for (const Source& other : others) {
+    sift(rest, other, [](const Scored& /*member*/, std::optional<double> score) { return !score; });
+  }
   return rest;
 }
 
 }  // namespace
 
 std::vector<Scored> Combination::evaluate() {
-  const Arena& arena = operands.front().key.arena();
   std::vector<Source> sources(operands.begin(), operands.end());
   if (operation == Operation::Difference) {
-    return subtract(arena, sources[0], std::span(sources).subspan(1));
+    return subtract(sources[0], std::span(sources).subspan(1));
   }
   std::ranges::stable_sort(sources, {}, &Source::size);  // As in Redis, so sums round alike.
-  return operation == Operation::Union ? unite(arena, sources, aggregate).members
+  return operation == Operation::Union ? unite(sources, aggregate).members
                                        : intersect(sources, aggregate, limit);
 }
 

@@ -4,7 +4,7 @@
 #include "server/commands/collections/scores.hpp"
 #include "server/commands/families.hpp"
 #include "storage/draft.hpp"
-#include "storage/types/members.hpp"
+#include "storage/types/builder.hpp"
 
 namespace mayfly {
 namespace {
@@ -38,8 +38,9 @@ template <Operation Kind>
 void store_sets(Call& call) {
   const std::vector<Scored> members = of_sets(call, Kind, call.args.subspan(2)).evaluate();
   Draft draft(call.keyspace);
-  Members result(draft.key(), ValueType::Set);
-  for (const Scored& member : members) result.put(result.find(member.name));
+  Builder result(draft.key(), kSet, members.size());
+  for (const Scored& member : members) result.add(Member{member.name});
+  result.finish();
   Key target = call.database.write(call.args[1]);
   draft.store_as(target, call.command.name);
   call.reply.integer(members.size());
@@ -123,8 +124,9 @@ void store_sorted_sets(Call& call) {
 
   const std::vector<Scored> members = in_order(combination.evaluate());
   Draft draft(call.keyspace);
-  SortedSet result(draft.key());
+  Builder result(draft.key(), kSortedSet, members.size());
   for (const Scored& member : members) result.append(member);
+  result.finish();
   Key target = call.database.write(call.args[1]);
   draft.store_as(target, call.command.name);
   call.reply.integer(members.size());

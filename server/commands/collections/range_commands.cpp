@@ -5,6 +5,7 @@
 #include "server/commands/collections/scores.hpp"
 #include "server/commands/families.hpp"
 #include "storage/draft.hpp"
+#include "storage/types/builder.hpp"
 
 namespace mayfly {
 namespace {
@@ -135,8 +136,9 @@ void zrangestore(Call& call) {
   const Ranks ranks = query.limited(range.in(set));
 
   Draft draft(call.keyspace);
-  SortedSet result(draft.key());
+  Builder result(draft.key(), kSortedSet, ranks.count);
   set.walk(ranks, false, [&](const Scored& member) { result.append(member); });
+  result.finish();
   Key target = call.database.write(call.args[1]);
   draft.store_as(target, "zrangestore");
   call.reply.integer(ranks.count);

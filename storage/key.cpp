@@ -11,6 +11,10 @@ namespace {
 constexpr size_t kMaxInlineBytes = 16 * 1024;
 constexpr size_t kMaxInlineGrowthBytes = 512;
 
+// For members whose deadlines are not at hand. The present would not do: a replay brings members
+// that are dead already, and the clock may be stepped back.
+constexpr Deadline kAtOnce = Deadline::at({});
+
 }  // namespace
 
 size_t Key::memory_bytes() const {
@@ -141,7 +145,7 @@ void Key::erase(Event event) {
 void Key::take_value_of(Key& source) {
   copy_bytes(source.entry_->value(), shape(source.entry_->shape()).value_data());
   if (is_boxed()) source.entry_->put_box(nullptr);
-  if (has_timed_members()) watch_members(Deadline::at(gate().now()));
+  if (has_timed_members()) watch_members(kAtOnce);
   source.remove();
 }
 
@@ -165,7 +169,7 @@ void Key::copy_to(Key& target) const {
   } else {
     copy_bytes(entry_->value(), copy.value_data());
   }
-  if (has_timed_members()) target.watch_members(Deadline::at(gate().now()));
+  if (has_timed_members()) target.watch_members(kAtOnce);
   target.report("copy_to");
   target.report_overwriting(old_type, type());
 }

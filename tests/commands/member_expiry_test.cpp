@@ -41,6 +41,18 @@ TEST_F(MemberExpiry, StaysWithAMemberThatIsAddedAgainMovedOrCopied) {
   expect("DBSIZE", ":1");
 }
 
+TEST_F(MemberExpiry, ComesOnTimeToWhatWasRenamedOrCopiedUnderAClockThatWasAhead) {
+  restart("appendonly yes");
+  for (const char* each : {"SADD s a", "SPEXPIRE s 100 MEMBERS 1 a", "RENAME s t", "COPY t u"}) {
+    run(each);
+  }
+  clock.step_wall(1h);
+  restart("appendonly yes");
+  clock.step_wall(-1h);
+  run_for(200ms);
+  expect("DBSIZE", ":0");
+}
+
 // The model is a second engine, from which each member is deleted when it dies.
 class DeadMembers : public testing::TestWithParam<std::tuple<bool, int>> {};
 

@@ -65,11 +65,19 @@ void AppendLog::commit_current() {
   }
 
   const uint64_t secured = syncs_always() ? file.synced() : file.written();
-  if (failure.empty() || !is_failing()) {
-    parts_.clients.hold_replies_past(failure.empty() ? UINT64_MAX : secured);
-  }
+  failure.empty() ? release_replies() : hold_replies_past(secured);
   set_failure(std::move(failure));
   if (is_lost) current_.reset();
+}
+
+// The first hold stays until the log has everything, since a new file may not count yet.
+void AppendLog::hold_replies_past(uint64_t position) {
+  if (!std::exchange(holds_replies_, true)) parts_.clients.hold_replies_past(position);
+}
+
+void AppendLog::release_replies() {
+  holds_replies_ = false;
+  parts_.clients.hold_replies_past(UINT64_MAX);
 }
 
 void AppendLog::sync_as_due(LogFile& file) const {
@@ -135,6 +143,9 @@ std::optional<LogPosition> AppendLog::position() const {
   if (current_) {
     return {{history_.identity, current_->manifest.increments.back().number,
              current_->file.whole_size()}};
+  }
+  if (has_counted()) {
+    return {{history_.identity, history_.increments.back().number, LogPosition::kLeftBehind}};
   }
   if (!next_) return std::nullopt;
   return {{history_.identity, next_->manifest.increments.back().number, 0}};

@@ -49,7 +49,8 @@ class AppendLog final : private EffectsConsumer {
 
   void request_rewrite() { is_rewrite_requested_ = true; }
 
-  // The data has been replaced, so what follows cannot go on top of what the log has.
+  // The data has been replaced, so what follows cannot go on top of what the log has. Clients that
+  // write wait for the new one.
   void start_over();
 
   // Makes all of it durable now, for a shutdown. False if it could not.
@@ -85,8 +86,11 @@ class AppendLog final : private EffectsConsumer {
 
   bool syncs_always() const { return parts_.settings.appendfsync == SyncPolicy::Always; }
   bool is_durable() const { return current_ && current_->file.is_directory_durable(); }
+  bool has_counted() const { return !history_.increments.empty(); }  // Since it was turned on.
   bool flush();
   void commit_current();
+  void hold_replies_past(uint64_t position);
+  void release_replies();
   void sync_as_due(LogFile& file) const;
   std::optional<SteadyTime> next_sync(const LogFile& file) const;
   void set_failure(std::string cause);
@@ -108,12 +112,13 @@ class AppendLog final : private EffectsConsumer {
   std::optional<Generation> current_;  // The one that the manifest names, if it is being kept up.
   std::optional<Generation> next_;
   std::unique_ptr<Job> child_;
-  Manifest history_;  // Only its identity counts. That lasts until the log is turned off.
+  Manifest history_;  // The last one adopted, or else only an identity. Empty while the log is off.
   Attempts rewrites_;
   std::string failure_;
   uint64_t size_after_rewrite_ = 0;
   bool is_rewrite_requested_ = false;
   bool is_hurried_ = false;  // For one turn.
+  bool holds_replies_ = false;
   bool has_old_files_ = false;
   bool is_consuming_ = false;
 };

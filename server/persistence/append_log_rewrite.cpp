@@ -120,6 +120,7 @@ void AppendLog::adopt_rewrite() {
   next_->sealed_bytes = parts_.host.disk().open(paths_.in_log(next_->manifest.base->name))->size();
   directory_.adopt_draft();
 
+  history_ = next_->manifest;
   current_.emplace(std::move(*next_));
   next_.reset();
   current_->file.doubt_directory();
@@ -175,6 +176,7 @@ void AppendLog::start_over() {
   flush();
   current_.reset();
   abandon_rewrite();
+  if (has_counted()) hold_replies_past(parts_.effects.position());
 }
 
 // BGREWRITEAOF also ends here, if the log is off.
@@ -188,7 +190,7 @@ void AppendLog::stop() {
   follow_effects();
   directory_.release();
   set_failure("");
-  parts_.clients.hold_replies_past(UINT64_MAX);
+  release_replies();
 }
 
 }  // namespace mayfly

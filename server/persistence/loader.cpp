@@ -52,6 +52,13 @@ Loader::Outcome Loader::load_log(std::optional<Manifest> manifest) {
   log_path_ = manifest ? paths_.log_directory() : paths_.single_file_log();
   const Manifest known = manifest.value_or(Manifest());
   const auto saved_at = has_snapshot() ? require_same_history(known) : std::nullopt;
+  const uint64_t increment = known.increments.empty() ? 0 : known.increments.back().number;
+  if (saved_at && saved_at->increment == increment &&
+      saved_at->offset == LogPosition::kLeftBehind) {
+    load_snapshot();
+    return {fmt::format("Loaded {}, which was saved after the log {} had ended",
+                        quote(paths_.snapshot()), quote(log_path_))};
+  }
 
   std::vector<std::string> files;
   for (const Manifest::Part& part : known.parts()) files.push_back(paths_.in_log(part.name));
@@ -65,7 +72,6 @@ Loader::Outcome Loader::load_log(std::optional<Manifest> manifest) {
         quote(torn->path), torn->whole_size));
   }
   if (saved_at) {
-    const uint64_t increment = known.increments.empty() ? 0 : known.increments.back().number;
     const uint64_t size =
         outcome.torn_end ? outcome.torn_end->whole_size : disk_.open(files.back())->size();
     if (std::tie(saved_at->increment, saved_at->offset) > std::tie(increment, size)) {

@@ -41,6 +41,9 @@ struct Manifest {
 
 // How far a log had been written, as a snapshot records it.
 struct LogPosition {
+  // The offset in an increment that is no longer kept up, while no new log has taken its place.
+  static constexpr uint64_t kLeftBehind = INT64_MAX;
+
   static std::optional<LogPosition> parse(std::string_view text);
   std::string text() const;
 

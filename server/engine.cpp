@@ -41,7 +41,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
       snapshots({settings, clock, host, keyspace, scripts, memory, limit, dispatcher}),
       persistence({settings, clock, host, keyspace, effects, clients, admission, scripts, snapshots,
                    dispatcher, identifiers}),
-      replication({configuration, clock, host, keyspace, effects, rules, clients, blocked,
+      replication({configuration, clock, host, keyspace, effects, rules, clients, blocked, pause,
                    admission, dispatcher, limit, snapshots, persistence.log, identifiers, stats}),
       failover(clock, replication, pause),
       shutdown({settings, clock, host, pause, dispatcher, snapshots, persistence, replication}),

@@ -20,11 +20,12 @@ Replayer::~Replayer() {
   parts_.clients.remove(client_);
 }
 
-size_t Replayer::apply(std::string_view input) {
+size_t Replayer::apply(std::string_view input, std::optional<Duration> share) {
   const Gate::IgnoringDeadlines ignoring(parts_.keyspace.gate());
   client_.active_at = parts_.timekeeper.read_clock();
+  yield_at_ = share ? client_.active_at + *share : SteadyTime::max();
   applied_ = 0;
-  while (seen_ < input.size()) {
+  while (seen_ < input.size() && !has_yielded()) {
     const std::string_view rest = input.substr(seen_);
     if (!(rest.front() == '*' ? apply_batch(rest) : skip_annotation(rest))) break;
   }
@@ -47,6 +48,7 @@ bool Replayer::apply_batch(std::string_view rest) {
                         seen_, false);
     }
     advance(request.size);
+    if (has_yielded()) break;
   }
   return true;
 }

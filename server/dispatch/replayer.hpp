@@ -31,8 +31,10 @@ class Replayer final : private Transport {
   Client& client() const { return client_; }
 
   // Applies the whole commands and transactions at the front of `input`, and returns their size.
-  // The next input starts with the rest. Throws ReplayError.
-  size_t apply(std::string_view input);
+  // The next input starts with the rest. It yields once `share` is used up, and may then leave
+  // whole ones too. Throws ReplayError.
+  size_t apply(std::string_view input, std::optional<Duration> share = std::nullopt);
+  bool has_yielded() const { return parts_.timekeeper.last_reading() > yield_at_; }
 
   // After apply(), how much of the rest is whole commands of an open transaction. After an error,
   // how much of the input had been applied.
@@ -49,6 +51,7 @@ class Replayer final : private Transport {
   const Dispatcher::Parts& parts_;
   Client& client_;
   RequestBatch batch_{parts_.commands, parts_.keyspace.prefetcher(), RequestBatch::Source::Record};
+  SteadyTime yield_at_;
   size_t applied_ = 0;  // These two count from the start of the input.
   size_t seen_ = 0;
 };

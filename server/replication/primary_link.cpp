@@ -12,6 +12,9 @@ using namespace std::chrono_literals;
 
 constexpr size_t kIdBytes = 40;
 
+// Of each turn, for applying the stream.
+constexpr Duration kLeastShare = 1ms;
+
 // Once it has field deadlines, Valkey drops a replica that does not claim to know them. Redis
 // answers this with an error.
 constexpr std::string_view kValkeyVersion = "9.1.0";
@@ -53,24 +56,29 @@ std::optional<std::string> PrimaryLink::take_line() {
 void PrimaryLink::advance() {
   const SteadyTime now = parts_.clock.steady();
   if (replayer_ && !replayer_->client().is_open()) throw LinkError("a client has killed it");
-  if (const std::string_view bytes = link_->receive(); !bytes.empty()) {
-    heard_at_ = now;
-    input_.append(bytes);
-    try {
-      while (stage_ == Stage::Greeting ? read_greeting()
-             : stage_ == Stage::Asking ? read_answer()
-                                       : stage_ == Stage::Syncing && read_snapshot()) {
-      }
-    } catch (const DataError& error) {
-      throw LinkError(
-          fmt::format("the full sync has failed, and the old data stays: {}", error.what()));
-    }
-    if (stage_ == Stage::Following) follow();
-  }
+  if (is_behind_) follow(now);
+  if (!is_behind_) receive(now);
   if (const auto end = link_->end()) throw LinkError(*end);
   if (now - heard_at_ > parts_.settings.repl_timeout)
     throw LinkError("it has been silent for repl-timeout");
   if (stage_ == Stage::Following) acknowledge(now);
+}
+
+void PrimaryLink::receive(SteadyTime now) {
+  const std::string_view bytes = link_->receive();
+  if (bytes.empty()) return;
+  heard_at_ = now;
+  input_.append(bytes);
+  try {
+    while (stage_ == Stage::Greeting ? read_greeting()
+           : stage_ == Stage::Asking ? read_answer()
+                                     : stage_ == Stage::Syncing && read_snapshot()) {
+    }
+  } catch (const DataError& error) {
+    throw LinkError(
+        fmt::format("the full sync has failed, and the old data stays: {}", error.what()));
+  }
+  if (stage_ == Stage::Following) follow(now);
 }
 
 void PrimaryLink::greet() {
@@ -187,11 +195,23 @@ void PrimaryLink::start_following() {
   spdlog::info("Following the primary from offset {}", parts_.backlog.offset());
 }
 
+// It takes as long as the clients have taken since it yielded, so that they cannot starve it.
+void PrimaryLink::follow(SteadyTime now) {
+  if (is_behind_) applied_at_ = heard_at_ = now;
+  if (parts_.pause.is_on()) {
+    is_behind_ = true;
+  } else {
+    apply(std::max(kLeastShare, is_behind_ ? now - yielded_at_ : Duration()));
+    is_behind_ = replayer_->has_yielded();
+  }
+  if (is_behind_) yielded_at_ = parts_.clock.steady();
+}
+
 // After a failure, part of a transaction may have been applied, and only a full sync can mend that.
-void PrimaryLink::follow() {
+void PrimaryLink::apply(Duration share) {
   size_t applied = 0;
   try {
-    applied = replayer_->apply(input_.unread());
+    applied = replayer_->apply(input_.unread(), share);
   } catch (const ReplayError& error) {
     parts_.replicas.drop_all();
     parts_.backlog.disown();

@@ -2,11 +2,15 @@
 //
 // What it applies goes into the backlog byte for byte, so the offset is the primary's, and replicas
 // of this one get the same stream. Only whole transactions count.
+//
+// It puts off what it has received when its share of a turn is used up, or while clients are
+// paused. Meanwhile it reads no more, and the primary does not count as silent.
 #pragma once
 
 #include <deque>
 
 #include "server/dispatch/replayer.hpp"
+#include "server/pause.hpp"
 #include "server/persistence/append_log.hpp"
 #include "server/replication/replicas.hpp"
 #include "server/replication/snapshot_receiver.hpp"
@@ -28,6 +32,7 @@ class PrimaryLink {
     const Clock& clock;
     Host& host;
     const Effects& effects;
+    const Pause& pause;
     Dispatcher& dispatcher;
     Snapshots& snapshots;
     AppendLog& log;
@@ -41,6 +46,9 @@ class PrimaryLink {
 
   // Once a turn, outside any command. Throws LinkError.
   void advance();
+
+  // While it has work, the loop must not sleep.
+  bool has_work() const { return is_behind_ && !parts_.pause.is_on(); }
 
   void request_acknowledgement() { is_acknowledgement_due_ = true; }
 
@@ -59,13 +67,15 @@ class PrimaryLink {
 
   void send(std::initializer_list<std::string_view> words);
   std::optional<std::string> take_line();
+  void receive(SteadyTime now);
   void greet();
   bool read_greeting();
   bool read_answer();
   bool read_snapshot();
   void load_snapshot();
   void start_following();
-  void follow();
+  void follow(SteadyTime now);
+  void apply(Duration share);
   void acknowledge(SteadyTime now);
 
   Parts parts_;
@@ -82,6 +92,8 @@ class PrimaryLink {
   std::optional<SnapshotReceiver> snapshot_;
 
   std::optional<Replayer> replayer_;
+  bool is_behind_ = false;  // It has put off some of its input.
+  SteadyTime yielded_at_;
   std::deque<Logged> unsynced_;
   std::optional<uint64_t> logged_offset_;
   bool is_acknowledgement_due_ = false;

@@ -49,8 +49,9 @@ void Replication::start_following(bool takes_over) {
   if (expiry.duty() == Duty::AsPrimary) expiry.set_duty(Duty::Following);
   parts_.limit.set_suspended(true);
   follower_ = std::make_unique<Follower>(
-      PrimaryLink::Parts{settings_, parts_.clock, parts_.host, parts_.effects, parts_.dispatcher,
-                         parts_.snapshots, parts_.log, backlog, replicas, stream_database_},
+      PrimaryLink::Parts{settings_, parts_.clock, parts_.host, parts_.effects, parts_.pause,
+                         parts_.dispatcher, parts_.snapshots, parts_.log, backlog, replicas,
+                         stream_database_},
       expiry, takes_over);
 }
 
@@ -191,7 +192,8 @@ void Replication::maintain_stream() {
 }
 
 std::optional<SteadyTime> Replication::next_alarm() const {
-  if (expiry.has_work()) return parts_.clock.steady();
+  const PrimaryLink* const link = follower_ ? follower_->link() : nullptr;
+  if (expiry.has_work() || (link != nullptr && link->has_work())) return parts_.clock.steady();
   return earlier_of(replicas.next_alarm(), confirmations.next_alarm());
 }
 

@@ -21,6 +21,7 @@ class Replication final : private EffectsConsumer {
     Rules& rules;
     Clients& clients;
     BlockedClients& blocked;
+    const Pause& pause;
     Admission& admission;
     Dispatcher& dispatcher;
     MemoryLimit& limit;

@@ -310,6 +310,66 @@ TEST_F(Replicated, AReplicasLogHasWhatItSyncedAndWhatFollowed) {
   third.expect("EXISTS own before after", ":2");
 }
 
+// The third has synced and been promoted, and is still writing its new log.
+class PromotedEarly : public Replicated {
+ protected:
+  PromotedEarly() {
+    primary.run("SET synced 1");
+    third.restart("appendonly yes");
+    third.host.holds_children = true;
+    third.run("REPLICAOF 127.0.0.1 1");
+    pass(200ms);
+    third.run("REPLICAOF NO ONE");
+  }
+};
+
+TEST_F(PromotedEarly, AWriteIsAcknowledgedOnlyOnceTheNewLogHasIt) {
+  TestClient& writer = third.connect();
+  writer.send("SET own 1\r\n");
+  pass(2s);
+  EXPECT_THAT(writer.receive(), testing::IsEmpty());
+  third.expect("GET synced", "'1'");
+  third.host.holds_children = false;
+  pass(10ms);
+  EXPECT_EQ(writer.receive().size(), 1);
+  third.restart("appendonly yes");
+  third.expect("EXISTS synced own", ":2");
+}
+
+TEST_F(PromotedEarly, ASnapshotTakesThePlaceOfTheLogThatItHasLeftBehind) {
+  third.expect("SAVE", "+OK");
+  third.restart("appendonly yes");
+  third.run("SET own 1");
+  third.restart("appendonly yes");
+  third.expect("EXISTS synced own", ":2");
+}
+
+TEST_F(Replicated, APausedReplicaAppliesNothingAndKeepsItsPlace) {
+  primary.run("SET k old");
+  primary.run("SET dead v PX 500");
+  pass(50ms);
+  replica.run("CLIENT PAUSE 100000 WRITE");
+  primary.run("SET k new");
+  pass(99s);
+  replica.expect("GET k", "'old'");
+  EXPECT_EQ(replica.info("master_link_status"), "up");
+  pass(2s);
+  replica.expect("GET k", "'new'");
+  EXPECT_EQ(replica.held(), 1);
+  EXPECT_EQ(primary.statistic("sync_full") + primary.statistic("sync_partial_ok"), 1);
+}
+
+TEST_F(Replicated, AReplicaServesItsClientsWithinALongRunOfTheStream) {
+  for (int i = 0; i < 100; ++i) primary.run(fmt::format("ZADD z 0 {}", i));
+  replica.clock.set_cost_of_reading(100us);
+  replica.run("PING");
+  EXPECT_THAT(replica.run("ZCARD z").integer(), testing::AllOf(testing::Gt(0), testing::Lt(50)));
+  const SteadyTime next_turn = replica.engine().next_alarm().value();
+  EXPECT_LE(next_turn, replica.clock.steady());
+  pass(200ms);
+  replica.expect("ZCARD z", ":100");
+}
+
 TEST_F(Replicated, AShutdownWaitsForReplicasToCatchUp) {
   replica.wire.is_stalled = true;
   primary.client().send("SET k v\r\nSHUTDOWN\r\n");

@@ -12,6 +12,7 @@ namespace mayfly::test {
 struct Wire {
   bool is_stalled = false;
   bool is_cut = false;
+  size_t bytes_per_turn = SIZE_MAX;  // Towards that server.
   std::function<void(std::string&)> tamper = [](std::string& /*arriving*/) {};
 };
 
@@ -19,35 +20,47 @@ struct Wire {
 class WiredLink final : public Link {
  public:
   WiredLink(TestEngine& far_end, const Wire& wire, std::vector<WiredLink*>& all)
-      : far_end_(far_end), client_(far_end.connect()), wire_(wire), all_(all) {
+      : far_end_(far_end), client_(&far_end.connect()), wire_(wire), all_(all) {
     all_.push_back(this);
   }
   ~WiredLink() override {
     std::erase(all_, this);
-    far_end_.disconnect(client_);
+    sever();
   }
 
   void deliver() {
-    if (!wire_.is_stalled && !end() && !unsent_.empty()) client_.send(std::exchange(unsent_, ""));
+    if (carries() && !unsent_.empty()) client_->send(std::exchange(unsent_, ""));
+  }
+
+  // Loses all that is on its way. The far end may then be restarted.
+  void sever() {
+    if (client_ != nullptr) far_end_.disconnect(*std::exchange(client_, nullptr));
   }
 
   void send(std::string_view bytes) override { unsent_ += bytes; }
   std::string_view receive() override {
-    received_ = wire_.is_stalled || end() ? "" : drain(client_.state().reply.buffer());
+    if (!carries()) return {};
+    on_its_way_ += drain(client_->state().reply.buffer());
+    received_ = on_its_way_.substr(0, wire_.bytes_per_turn);
+    on_its_way_.erase(0, received_.size());
     wire_.tamper(received_);
     return received_;
   }
   std::optional<std::string> end() const override {
-    const bool is_closed = !client_.is_open() && !wire_.is_stalled;
-    return wire_.is_cut || is_closed ? std::optional("closed") : std::nullopt;
+    return wire_.is_cut || !(wire_.is_stalled || is_open()) ? std::optional("closed")
+                                                            : std::nullopt;
   }
 
  private:
+  bool is_open() const { return client_ != nullptr && client_->is_open(); }
+  bool carries() const { return is_open() && !wire_.is_stalled && !wire_.is_cut; }
+
   TestEngine& far_end_;
-  TestClient& client_;
+  TestClient* client_;
   const Wire& wire_;
   std::vector<WiredLink*>& all_;
   std::string unsent_;
+  std::string on_its_way_;
   std::string received_;
 };
 

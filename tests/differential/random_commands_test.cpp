@@ -2,7 +2,6 @@
 // MAYFLY_SEED picks another run, and MAYFLY_STEPS sets how many commands each test sends.
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <filesystem>
 
@@ -11,17 +10,13 @@
 
 #include "differential/server_pair.hpp"
 #include "protocol/ascii.hpp"
+#include "support/environment.hpp"
 #include "support/workload/workload.hpp"
 
 namespace mayfly::test {
 namespace {
 
 using std::chrono::milliseconds;
-
-std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
 
 // The latest requests with Redis's replies, to explain a failure.
 class History {

@@ -29,8 +29,9 @@ size_t AppendLog::backlog_bytes() const {
          (next_ ? next_->file.backlog_bytes() : 0);
 }
 
+// Also between two logs, since a write that is not recorded has no position at which to be held.
 void AppendLog::follow_effects() {
-  const bool wants = current_ || next_;
+  const bool wants = has_counted() || next_;
   if (std::exchange(is_consuming_, wants) != wants) parts_.effects.set_consuming(*this, wants);
 }
 

@@ -344,6 +344,20 @@ TEST_F(PromotedEarly, ASnapshotTakesThePlaceOfTheLogThatItHasLeftBehind) {
   third.expect("EXISTS synced own", ":2");
 }
 
+TEST_F(Replicated, AWriteToAReplicaAlsoWaitsForANewLogThatHasYetToBegin) {
+  third.restart("appendonly yes\nreplica-read-only no");
+  third.host.holds_children = true;
+  third.run("BGSAVE");
+  third.run("REPLICAOF 127.0.0.1 1");
+  pass(200ms);
+  TestClient& writer = third.connect();
+  writer.send("SET own 1\r\n");
+  EXPECT_THAT(writer.receive(), testing::IsEmpty());
+  third.host.holds_children = false;
+  pass(100ms);
+  EXPECT_EQ(writer.receive().size(), 1);
+}
+
 TEST_F(Replicated, APausedReplicaAppliesNothingAndKeepsItsPlace) {
   primary.run("SET k old");
   primary.run("SET dead v PX 500");

@@ -97,7 +97,7 @@ class StreamReader {
     if (tag_ >= Tag::Stream2) {
       id();  // Of the first entry.
       history.max_deleted_id = id();
-      history.entries_added = count();
+      history.entries_added = std::min<uint64_t>(input_.length(), INT64_MAX);  // Redis counts on.
     }
     require(history.last_id >= stream_.entries().last_id() &&
             history.entries_added >= stream_.entries().size());

@@ -44,7 +44,7 @@ class Stream final : public Box {
   struct History {
     StreamId last_id;            // Every new entry lies above it, and none that exists.
     StreamId max_deleted_id;     // Trimming does not count as deleting.
-    uint64_t entries_added = 0;  // Ever.
+    uint64_t entries_added = 0;  // Ever. It stops at INT64_MAX, which XSETID can bring near.
   };
 
   explicit Stream(Arena& arena) : arena_(arena), entries_(arena.slabs) { ++arena_.stream_count; }
@@ -65,7 +65,7 @@ class Stream final : public Box {
   void append(StreamId id, StreamFields fields) {
     entries_.append(id, fields);
     history_.last_id = id;
-    ++history_.entries_added;
+    if (history_.entries_added < INT64_MAX) ++history_.entries_added;
   }
 
   // False if there is no such entry. The groups are left as they are.

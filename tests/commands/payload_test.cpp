@@ -81,6 +81,12 @@ TEST_F(Payloads, DeclareNoMoreMemoryThanTheyBring) {
   }
 }
 
+TEST_F(Payloads, MayCountMoreAddedEntriesThanAReplyHolds) {
+  const std::string empty_stream = '\x13' + std::string(8, '\0');
+  EXPECT_EQ(restore(empty_stream + "\x81\x80\0\0\0\0\0\0\0\0"s).text, "OK");
+  EXPECT_EQ(run("XINFO STREAM restored").find("entries-added")->integer(), INT64_MAX);
+}
+
 TEST_F(Payloads, CannotMultiplyAStreamsFieldNames) {
   rdb::ListpackWriter run;
   for (const int64_t number : {1000, 0, 1}) run.add(number);

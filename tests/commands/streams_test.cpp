@@ -46,6 +46,25 @@ TEST_F(Streams, IdsFollowTheClockButNeverFall) {
   expect("XADD s * f v", "-ERR The stream has exhausted the last possible ID...");
 }
 
+TEST_F(Streams, TheCountOfAddedEntriesStopsAtItsLimitAndStillLoads) {
+  restart("appendonly yes");
+  run("XGROUP CREATE s g 0 MKSTREAM");
+  run("XSETID s 1 ENTRIESADDED 9223372036854775807");
+  run("XADD s 2 f v");
+  run("XREADGROUP GROUP g c STREAMS s >");
+  const auto counts = [&] {
+    return std::pair(run("XINFO STREAM s").find("entries-added")->text,
+                     run("XINFO GROUPS s").elements.at(0).find("entries-read")->text);
+  };
+  const std::pair<std::string, std::string> limits{"9223372036854775807", "9223372036854775807"};
+  EXPECT_EQ(counts(), limits);
+  restart("appendonly yes");
+  EXPECT_EQ(counts(), limits);
+  run("SAVE");
+  restart("appendonly no");
+  EXPECT_EQ(counts(), limits);
+}
+
 TEST_F(Streams, IdempotentProducersAreRefused) {
   expect("XADD s IDMP producer 1 * f v", "-ERR Mayfly does not support...");
   expect("XADD s IDMPAUTO producer * f v", "-ERR Mayfly does not support...");

@@ -139,6 +139,13 @@ TEST_F(Sandbox, EncodedTextIsBounded) {
       "-ERR user_script:1: not enough memory...");
 }
 
+TEST_F(Scripting, MessagePackKeepsNumbersAtTheEdgeOf64Bits) {
+  expect_script("return {cmsgpack.pack(2^64):byte(1, -1)}", "*[:202, :95, :128, :0, :0]");
+  for (const char* number : {"2^63", "-2^63", "2^64 - 2^11", "2^64", "2^64 + 2^12", "1e300"}) {
+    expect_script(fmt::format("return cmsgpack.unpack(cmsgpack.pack({0})) == {0}", number), ":1");
+  }
+}
+
 TEST_F(Sandbox, NestingIsBounded) {
   for (const std::string script : {
            "local function f() return 1 + f() end f()",

@@ -17,6 +17,9 @@ namespace {
 // Deeper tables are packed as nil, which also ends cycles.
 constexpr int kMaxPackedDepth = 16;
 
+// msgpack-c would convert this one float to a uint64_t that cannot hold it, which is undefined.
+constexpr std::string_view kPackedTwoToThe64{"\xca\x5f\x80\0\0", 5};
+
 class Packer {
  public:
   explicit Packer(lua_State* lua) : lua_(lua), bytes_(lua) {}
@@ -44,6 +47,8 @@ class Packer {
   void pack_number(double number) {
     if (const int64_t whole = to_whole(number); static_cast<double>(whole) == number) {
       packer_.pack_int64(whole);
+    } else if (number == 0x1p64) {
+      bytes_.append(kPackedTwoToThe64);
     } else if (static_cast<float>(number) == number) {
       packer_.pack_float(static_cast<float>(number));
     } else {

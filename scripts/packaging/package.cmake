@@ -6,11 +6,16 @@ install(TARGETS mayfly-server COMPONENT server
         RUNTIME_DEPENDENCIES POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/"
         RUNTIME DESTINATION bin COMPONENT server
         LIBRARY DESTINATION lib/mayfly COMPONENT server)
-# INSTALL_RPATH would leave in the search path that conda-forge's GCC adds to every program.
+# INSTALL_RPATH would leave in the search path that conda-forge's GCC adds to every program, and
+# --strip passes over those libraries, which are nine tenths symbols.
 install(CODE [[
-  execute_process(COMMAND patchelf --set-rpath $ORIGIN/../lib/mayfly
-                          "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/mayfly-server"
+  set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+  execute_process(COMMAND patchelf --set-rpath $ORIGIN/../lib/mayfly "${root}/bin/mayfly-server"
                   COMMAND_ERROR_IS_FATAL ANY)
+  file(GLOB libraries "${root}/lib/mayfly/*")
+  if(CMAKE_INSTALL_DO_STRIP AND libraries)
+    execute_process(COMMAND strip ${libraries} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
 ]] COMPONENT server)
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/mayfly)

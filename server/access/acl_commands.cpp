@@ -5,6 +5,7 @@
 #include <functional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conf/config_error.hpp"
 #include "server/commands/arguments.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conf/config_error.hpp"
 #include "protocol/glob.hpp"

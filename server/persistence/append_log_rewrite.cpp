@@ -112,9 +112,12 @@ void AppendLog::write_base() const {
   directory_.make_draft_durable();
 }
 
-// The new increment must have all that the old one has, and as safely, before it counts.
+// The new increment must have all that the old one has, and as safely, before it counts. And the
+// old one must have this turn's writes, since a power cut brings it back until the folder is
+// synced.
 void AppendLog::adopt_rewrite() {
   parts_.effects.distribute();
+  if (current_) commit_current();
   next_->file.write();
   if (syncs_always()) next_->file.sync(true, {});
   next_->sealed_bytes = parts_.host.disk().open(paths_.in_log(next_->manifest.base->name))->size();

@@ -330,6 +330,23 @@ TEST_F(Stored, WritesDuringARewriteSurviveWhetherOrNotItEnds) {
   }
 }
 
+TEST_F(Stored, AWriteInTheTurnThatEndsARewriteSurvivesWhicheverLogDoes) {
+  constexpr std::string_view kAlways = "appendonly yes\nappendfsync always";
+  Random random(1);
+  restart(kAlways);
+  for (int round = 1; round <= 8; ++round) {
+    host.holds_children = true;
+    run("BGREWRITEAOF");
+    host.holds_children = false;
+    disk().failing_action = "sync directory";
+    run("INCR k");
+    disk().heal();
+    disk().cut_power(random);
+    restart(kAlways);
+    expect("GET k", fmt::format("'{}'", round));
+  }
+}
+
 TEST_F(Stored, SavePointsNeedBothTheirTimeAndTheirChanges) {
   restart(kSaved);
   run("SET a 1");

@@ -74,7 +74,7 @@ Engine::Engine(Configuration& configuration, Clock& clock, Host& host, const See
   add_memory_commands(commands, memory, clients, host);
   add_process_commands(commands, {clock, cron, dispatcher, snapshots, persistence, shutdown});
   add_save_commands(commands, persistence, snapshots);
-  add_transfer_commands(commands, host);
+  add_transfer_commands(commands, persistence.migrator);
   add_role_commands(commands, roles);
   add_sync_commands(commands, roles);
   add_slowlog_commands(commands, slowlog);

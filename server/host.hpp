@@ -35,6 +35,9 @@ class Conversation {
 
   // Without its end.
   virtual std::string receive_line() = 0;
+
+  // Nothing has come that was not asked for, and the other side has not closed.
+  virtual bool is_quiet() = 0;
 };
 
 // A stream of bytes that the loop does not wait for. Whatever happens to it brings on a turn.

@@ -24,6 +24,7 @@ class TcpConversation final : public Conversation {
         socket_, addresses,
         [this](const asio::error_code& error, const auto& /*to*/) { result_ = error; });
     wait();
+    socket_.non_blocking(true);
     socket_.set_option(Tcp::no_delay(true));
     // Thousands of migrations a second must not use up the ports by leaving them in TIME_WAIT.
     socket_.set_option(Tcp::socket::linger(true, 0));
@@ -43,6 +44,13 @@ class TcpConversation final : public Conversation {
     std::string line = input_.substr(0, size - kEnd.size());
     input_.erase(0, size);
     return line;
+  }
+
+  bool is_quiet() override {
+    char byte = 0;
+    asio::error_code error;
+    socket_.receive(asio::buffer(&byte, 1), Tcp::socket::message_peek, error);
+    return input_.empty() && error == asio::error::would_block;
   }
 
  private:

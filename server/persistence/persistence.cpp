@@ -25,6 +25,7 @@ Persistence::Persistence(const Parts& parts)
            parts.snapshots, parts.identifiers}),
       saver({parts.settings, parts.clock, parts.host, parts.keyspace, parts.admission,
              parts.snapshots, log}),
+      migrator(parts.host, parts.clock),
       parts_(parts) {}
 
 Loader Persistence::loader() {
@@ -138,6 +139,7 @@ void Persistence::apply_settings(const Settings& previous) {
 void Persistence::maintain() {
   log.maintain();
   saver.maintain();
+  migrator.maintain();
 }
 
 std::optional<SteadyTime> Persistence::next_alarm() const {

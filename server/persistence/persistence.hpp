@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/persistence/append_log.hpp"
+#include "server/persistence/migrator.hpp"
 #include "server/persistence/saver.hpp"
 
 namespace mayfly {
@@ -46,6 +47,7 @@ class Persistence {
 
   AppendLog log;
   Saver saver;
+  Migrator migrator;
 
  private:
   Loader loader();

@@ -4,11 +4,11 @@
 
 namespace mayfly {
 
-class Host;
+class Migrator;
 class Persistence;
 class Snapshots;
 
 void add_save_commands(CommandTable& table, Persistence& persistence, const Snapshots& snapshots);
-void add_transfer_commands(CommandTable& table, Host& host);
+void add_transfer_commands(CommandTable& table, Migrator& migrator);
 
 }  // namespace mayfly

@@ -191,5 +191,30 @@ TEST_F(Files, MigrateDeletesOnlyWhatTheTargetHasTaken) {
       HasSubstr("IOERR"));
 }
 
+TEST_F(Files, MigrateKeepsItsConnectionOnlyForTheSameTargetAndWhileItIsOpen) {
+  const ServerProcess source(mayfly_binary());
+  const ServerProcess target(mayfly_binary());
+  RespClient from = source.connect();
+  RespClient to = target.connect();
+  from.call({"SET", "k", "v"});
+  const auto connections_after_migrating_to = [&](const std::string& database) {
+    const std::string port = std::to_string(target.port());
+    EXPECT_EQ(
+        from.call({"MIGRATE", "127.0.0.1", port, "k", database, "5000", "COPY", "REPLACE"}).text,
+        "OK");
+    return std::stoi(info_field(to.call({"INFO"}), "total_connections_received"));
+  };
+  const int first = connections_after_migrating_to("1");
+  EXPECT_EQ(connections_after_migrating_to("1"), first);
+  EXPECT_EQ(connections_after_migrating_to("0"), first + 1);
+  EXPECT_EQ(to.call({"GET", "k"}).text, "v");
+
+  EXPECT_GE(to.call({"CLIENT", "KILL", "TYPE", "normal"}).integer(), 1);
+  to.call({"PING"});
+  EXPECT_EQ(connections_after_migrating_to("0"), first + 2);
+  EXPECT_TRUE(
+      eventually([&] { return info_field(to.call({"INFO"}), "connected_clients") == "1"; }));
+}
+
 }  // namespace
 }  // namespace mayfly::test

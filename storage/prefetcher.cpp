@@ -13,6 +13,17 @@ void touch(const void* byte) {
   [[maybe_unused]] const char loaded = *static_cast<const volatile char*>(byte);
 }
 
+// All but the start, which is on its way with the header. The processor follows a longer walk by
+// itself.
+void prefetch_value(const Entry& entry) {
+  constexpr size_t kMaxBytes = 1024;
+  const std::string_view value = entry.value().substr(0, kMaxBytes);
+  for (size_t left = value.size(); left > kCacheLineBytes / 2;
+       left -= std::min(left, kCacheLineBytes)) {
+    prefetch(&value[left - 1]);
+  }
+}
+
 }  // namespace
 
 void Prefetcher::run() {
@@ -53,21 +64,19 @@ void Prefetcher::run() {
   }
   for (const Lookup& lookup : lookups) {
     if (lookup.candidate == nullptr) continue;
-    const size_t size = std::min(lookup.candidate->size_bytes(), kCacheLineBytes);
-    touch(reinterpret_cast<const char*>(lookup.candidate) + size - 1);
+    const Entry& entry = *lookup.candidate;
+    const size_t size = entry.size_bytes();
+    touch(reinterpret_cast<const char*>(&entry) + std::min(size, kCacheLineBytes) - 1);
+    if (size > kCacheLineBytes && entry.type() == ValueType::String) prefetch_value(entry);
   }
 }
 
 const Table* Prefetcher::follow(size_t index) const {
-  constexpr size_t kMaxBytes = 1024;  // The processor follows a longer walk by itself.
   if (index >= prefetched_) return nullptr;
   const Entry* const entry = lookups_[index].candidate;
   if (entry == nullptr) return nullptr;
   if (entry->is_boxed()) return entry->box().member_table();
-  const std::string_view packed = entry->value().substr(0, kMaxBytes);
-  for (size_t left = packed.size(); left > 32; left -= std::min<size_t>(left, 64)) {
-    prefetch(&packed[left - 1]);
-  }
+  prefetch_value(*entry);
   return nullptr;
 }
 

@@ -28,3 +28,8 @@ mayfly_suite(differential mayfly_test_support)
 
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 mayfly_suite(integration mayfly_test_support PkgConfig::hiredis)
+
+add_executable(mayfly-soak)
+mayfly_sources(mayfly-soak soak)
+target_link_libraries(mayfly-soak PRIVATE mayfly_test_support CLI11::CLI11)
+target_compile_options(mayfly-soak PRIVATE -O1)

@@ -21,12 +21,14 @@ void MemoryKeeper::tick(SteadyTime now) {
 void MemoryKeeper::review(bool thorough) {
   slabs_to_unmap_ = thorough ? SIZE_MAX : unneeded_slabs_;
   unneeded_slabs_ = SIZE_MAX;
-  if (!sparing_pages_) compactor_.start(thorough);
+  trim_cursor_ = trim_cursor_.value_or(0);
+  compactor_.start(thorough && !sparing_pages_);
   host_.trim_heap();
 }
 
 bool MemoryKeeper::has_work() const {
-  return !arena_.trash.empty() || purge_requested_ || slabs_to_unmap_ > 0 || is_compacting();
+  return !arena_.trash.empty() || purge_requested_ || slabs_to_unmap_ > 0 || trim_cursor_ ||
+         compactor_.is_running();
 }
 
 void MemoryKeeper::step() {
@@ -35,7 +37,10 @@ void MemoryKeeper::step() {
   } else if (slabs_to_unmap_ > 0 && arena_.slabs.empty_slab_count() > 0) {
     arena_.slabs.unmap_empty_slab();
     --slabs_to_unmap_;
-  } else if (is_compacting()) {
+  } else if (trim_cursor_) {
+    trim_cursor_ = arena_.slabs.trim(*trim_cursor_);
+    if (trim_cursor_ == 0) trim_cursor_.reset();
+  } else if (compactor_.is_running()) {
     compactor_.step();
     if (!compactor_.is_running()) slabs_to_unmap_ = SIZE_MAX;
   } else if (purge_requested_) {

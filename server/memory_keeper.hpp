@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "expire/clock.hpp"
 #include "server/host.hpp"
@@ -10,7 +11,7 @@
 namespace mayfly {
 
 // Accounts for memory, and sees that what is no longer needed goes back to the operating system:
-// the trash, sparse slabs, empty slabs and the general heap's free pages.
+// the trash, sparse slabs, empty slabs, and the free pages of slabs and of the general heap.
 class MemoryKeeper {
  public:
   MemoryKeeper(Keyspace& keyspace, Host& host)
@@ -27,7 +28,8 @@ class MemoryKeeper {
   // Once a tick: notes the use of memory, and now and then decides what to give back.
   void tick(SteadyTime now);
 
-  // While a child process shares the memory, moving a value would make the kernel copy pages.
+  // While a child process shares the memory, moving a value makes the kernel copy pages. So only
+  // the usual passes run, which mostly touch pages that deletions have had copied already.
   void set_sparing_pages(bool sparing) { sparing_pages_ = sparing; }
 
   // Gives back all that can be, starting with the next step().
@@ -37,7 +39,6 @@ class MemoryKeeper {
   void step();
 
  private:
-  bool is_compacting() const { return compactor_.is_running() && !sparing_pages_; }
   void review(bool thorough);
 
   Arena& arena_;
@@ -48,6 +49,7 @@ class MemoryKeeper {
   SteadyTime next_review_;
   size_t unneeded_slabs_ = 0;  // The fewest that stood empty at any tick since the last review.
   size_t slabs_to_unmap_ = 0;
+  std::optional<size_t> trim_cursor_;
   bool purge_requested_ = false;
   bool sparing_pages_ = false;
 };

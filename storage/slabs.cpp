@@ -12,13 +12,25 @@
 namespace mayfly {
 namespace {
 
-// An evacuation costs a walk over every key, so it has to free this much, and a tenth of the data.
+// An evacuation costs a walk over every key, so it has to free this much, and 3% of the data.
 constexpr size_t kMinGainBytes = 1024 * 1024;
 
 // Less than this is not worth moving a slab's contents to a fresh one.
-constexpr size_t kMinSlabGainBytes = 16 * 1024;
+constexpr size_t kMinSlabGainBytes = 8 * 1024;
 
 constexpr size_t kMaxSpareLargeBytes = 8 * 1024 * 1024;
+
+// A smaller slot has hardly any page to itself.
+constexpr size_t kMinTrimmedSlotBytes = 12 * 1024;
+
+// Gives the kernel the whole pages in a range, and returns how many bytes those are.
+size_t return_pages(void* start, size_t size) {
+  const auto page_bytes = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  if (std::align(page_bytes, page_bytes, start, size) == nullptr) return 0;
+  size -= size % page_bytes;
+  madvise(start, size, MADV_DONTNEED);
+  return size;
+}
 
 char* map_aligned(size_t size) {
   void* const mapping =
@@ -52,11 +64,7 @@ void Slabs::free_large(void* block, size_t size) {
   if (spare_large_bytes_ + size <= kMaxSpareLargeBytes) {
     spare_large_bytes_ += size;
   } else {
-    const auto page_bytes = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    void* start = block;
-    if (std::align(page_bytes, page_bytes, start, size) != nullptr) {
-      madvise(start, size - size % page_bytes, MADV_DONTNEED);
-    }
+    return_pages(block, size);
   }
   ::operator delete(block, std::align_val_t{kMaxAlignment});
 }
@@ -108,11 +116,13 @@ void Slabs::unlink(Slab& slab) {
 // memory. What is left over is less than a slab a size. Those slabs move to fresh ones, a few in
 // each pass, since both copies are resident until the pass ends.
 bool Slabs::plan_evacuation(bool thorough) {
-  const size_t needed_gain = thorough ? 1 : std::max(kMinGainBytes, used_bytes_ / 10);
+  const size_t needed_gain = thorough ? 1 : std::max(kMinGainBytes, used_bytes_ / 32);
   if (resident_bytes() - used_bytes_ < needed_gain) return false;
 
   std::array<size_t, kClassCount> hole_bytes{};
+  std::array<size_t, kClassCount> resident_hole_bytes{};
   for (const Slab* slab : slabs_) {
+    resident_hole_bytes[class_of(slab->slot_bytes)] += slab->resident_bytes() - slab->live_bytes();
     hole_bytes[class_of(slab->slot_bytes)] += slab->touched_bytes() - slab->live_bytes();
   }
   std::vector<Slab*> candidates = slabs_;
@@ -122,13 +132,16 @@ bool Slabs::plan_evacuation(bool thorough) {
 
   std::vector<Slab*> chosen;
   size_t possible_gain = 0;
-  size_t fresh_bytes_left = thorough ? SIZE_MAX : std::max(2 * kSlabBytes, used_bytes_ / 16);
+  size_t fresh_bytes_left = thorough ? SIZE_MAX : std::max(2 * kSlabBytes, used_bytes_ / 64);
   for (Slab* slab : candidates) {
     size_t& holes = hole_bytes[class_of(slab->slot_bytes)];
-    const size_t gain = std::min(holes, slab->touched_bytes());
-    const size_t fresh_bytes = slab->touched_bytes() - gain;
-    if (fresh_bytes > 0 && (gain < kMinSlabGainBytes || gain < fresh_bytes / 8)) continue;
-    holes -= gain;
+    size_t& resident_holes = resident_hole_bytes[class_of(slab->slot_bytes)];
+    const size_t closed_bytes = std::min(holes, slab->touched_bytes());
+    const size_t fresh_bytes = slab->touched_bytes() - closed_bytes;
+    const size_t gain = std::min(closed_bytes, resident_holes);
+    if (fresh_bytes > 0 && (gain < kMinSlabGainBytes || gain < fresh_bytes / 24)) continue;
+    holes -= closed_bytes;
+    resident_holes -= gain;
     possible_gain += gain;
     if (fresh_bytes > fresh_bytes_left) continue;
     fresh_bytes_left -= fresh_bytes;
@@ -157,6 +170,29 @@ void* Slabs::relocate(void* block, size_t size) {
   return moved;
 }
 
+size_t Slabs::trim(size_t cursor) {
+  if (cursor >= slabs_.size()) return 0;
+  Slab& slab = *slabs_[cursor];
+  if (slab.touched_before > slab.unused) {
+    return_pages(slab.at(slab.unused), kSlabBytes - slab.unused);
+    slab.touched_before = 0;
+  }
+  if (slab.slot_bytes >= kMinTrimmedSlotBytes) trim_free_slots(slab);
+  return cursor + 1;
+}
+
+[[gnu::no_sanitize_address]] void Slabs::trim_free_slots(Slab& slab) {
+  slab.trimmed = 0;
+  for (uint32_t offset = slab.free_list; offset != 0;) {
+    auto* const slot = reinterpret_cast<FreeSlot*>(slab.at(offset));
+    if (slot->trimmed == 0) {
+      slot->trimmed = static_cast<uint32_t>(return_pages(slot + 1, slab.slot_bytes - sizeof *slot));
+    }
+    slab.trimmed += slot->trimmed;
+    offset = slot->next;
+  }
+}
+
 void Slabs::unmap_empty_slab() {
   ASAN_UNPOISON_MEMORY_REGION(empty_.back(), kSlabBytes);
   munmap(empty_.back(), kSlabBytes);
@@ -165,8 +201,8 @@ void Slabs::unmap_empty_slab() {
 
 size_t Slabs::resident_bytes() const {
   size_t bytes = 0;
-  for (const Slab* slab : slabs_) bytes += slab->touched_bytes();
-  for (const Slab* slab : empty_) bytes += slab->touched_bytes();
+  for (const Slab* slab : slabs_) bytes += slab->resident_bytes();
+  for (const Slab* slab : empty_) bytes += slab->resident_bytes();
   return bytes;
 }
 

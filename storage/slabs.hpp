@@ -6,11 +6,13 @@
 //
 // A general heap cannot return a page while one survivor lives on it. Here every slot has an owner
 // that can move it: plan_evacuation() marks the emptiest slabs, owners pass each of their blocks to
-// relocate(), and the marked slabs fall empty and go back to the kernel.
+// relocate(), and the marked slabs fall empty and go back to the kernel. Whole pages that are
+// free need no move: trim() returns those inside large slots, and those past a slab's last slot.
 #pragma once
 
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -27,7 +29,7 @@ class Slabs {
   static constexpr size_t kSlabBytes = 2 * 1024 * 1024;
 
   // Larger blocks come from the general heap.
-  static constexpr size_t kMaxSlotBytes = 128 * 1024;
+  static constexpr size_t kMaxSlotBytes = 512 * 1024;
 
   // Blocks are aligned to the largest power of two that divides their size, from 2 up to this.
   static constexpr size_t kMaxAlignment = 64;
@@ -59,6 +61,10 @@ class Slabs {
     return size <= kMaxSlotBytes && slab_of(block).evacuating;
   }
 
+  // Returns the free pages of the slabs in use, a slab at a time. As with SCAN, the cursor starts
+  // and ends at 0.
+  size_t trim(size_t cursor);
+
   // Empty slabs are kept for reuse until this returns them to the kernel, one at a time.
   size_t empty_slab_count() const { return empty_.size(); }
   void unmap_empty_slab();
@@ -74,10 +80,11 @@ class Slabs {
   // The header at the start of a slab. Offsets count from there.
   struct alignas(kMaxAlignment) Slab {
     uint32_t slot_bytes;
-    uint32_t free_list;  // The offset of a free slot that holds the next one's; 0 at the end.
+    uint32_t free_list;  // The offset of the first FreeSlot, or 0.
     uint32_t unused;     // The offset from which no slot has been handed out.
     uint32_t live_slots;
     uint32_t touched_before;  // Bytes that earlier uses of the slab left resident.
+    uint32_t trimmed;         // Bytes of its free slots that were not resident after the last trim.
     bool evacuating;
     size_t index;  // In slabs_.
     Slab* previous;
@@ -87,6 +94,13 @@ class Slabs {
     bool is_full() const { return free_list == 0 && unused + slot_bytes > kSlabBytes; }
     size_t live_bytes() const { return size_t{live_slots} * slot_bytes; }
     size_t touched_bytes() const { return unused > touched_before ? unused : touched_before; }
+    size_t resident_bytes() const { return std::max(live_bytes(), touched_bytes() - trimmed); }
+  };
+
+  // What a free slot starts with.
+  struct FreeSlot {
+    uint32_t next;  // The offset of another; 0 at the end.
+    uint32_t trimmed;
   };
 
   static constexpr unsigned step_bits(size_t last_byte) {
@@ -96,7 +110,7 @@ class Slabs {
     const unsigned bits = step_bits(slot_bytes - 1);
     return (size_t{bits - 1} << kStepsPerDoublingBits) + ((slot_bytes - 1) >> bits);
   }
-  static constexpr size_t kClassCount = 11 << kStepsPerDoublingBits;
+  static constexpr size_t kClassCount = 13 << kStepsPerDoublingBits;
 
   static uint32_t offset_of(const void* block) {
     return reinterpret_cast<uintptr_t>(block) & (kSlabBytes - 1);
@@ -108,6 +122,7 @@ class Slabs {
   void* allocate_large(size_t size);
   void free_large(void* block, size_t size);
   Slab& open_slab(size_t slot_bytes);
+  static void trim_free_slots(Slab& slab);
   void retire(Slab& slab);
   void link(Slab& slab);
   void unlink(Slab& slab);
@@ -130,7 +145,7 @@ inline void* Slabs::allocate(size_t size) {
   char* const slot = slab.at(slab.free_list != 0 ? slab.free_list : slab.unused);
   ASAN_UNPOISON_MEMORY_REGION(slot, slot_bytes);
   if (slab.free_list != 0) {
-    slab.free_list = load<uint32_t>(slot);
+    slab.free_list = load<FreeSlot>(slot).next;
     prefetch(slab.at(slab.free_list));
   } else {
     slab.unused += slab.slot_bytes;
@@ -146,7 +161,7 @@ inline void Slabs::free(void* block, size_t size) {
   if (size > kMaxSlotBytes) return free_large(block, size);
   Slab& slab = slab_of(block);
   if (slab.is_full() && !slab.evacuating) link(slab);
-  store(block, slab.free_list);
+  store(block, FreeSlot{.next = slab.free_list});
   ASAN_POISON_MEMORY_REGION(block, slab.slot_bytes);
   slab.free_list = offset_of(block);
   used_bytes_ -= slab.slot_bytes;

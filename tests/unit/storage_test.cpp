@@ -99,6 +99,26 @@ TEST_F(SlabBlocks, EvacuationReturnsTheMemoryAroundScatteredSurvivors) {
   EXPECT_LT(slabs_.resident_bytes(), 2 * slabs_.used_bytes());
 }
 
+TEST_F(SlabBlocks, TrimmingReturnsFreePagesAndSparesTheSurvivors) {
+  const auto trim = [&] {
+    unmap_empty_slabs();
+    for (size_t cursor = 0; (cursor = slabs_.trim(cursor)) != 0;) {
+    }
+  };
+  for (int round = 0; round < 3; ++round) {
+    for (int i = 0; i < 200; ++i) allocate(i % 2 == 0 ? 50'000 : 300'000);
+    keep_at_random(60);
+    trim();
+    EXPECT_LT(slabs_.resident_bytes(), slabs_.used_bytes() + slabs_.used_bytes() / 8);
+  }
+
+  // This takes over a slab that an earlier size has left resident.
+  keep_at_random(0);
+  allocate(100);
+  trim();
+  EXPECT_LT(slabs_.resident_bytes(), 4096U);
+}
+
 TEST_F(SlabBlocks, BlocksMayComeAndGoOrStayBehindDuringAnEvacuation) {
   for (int round = 0; round < 5; ++round) {
     for (int i = 0; i < 2000; ++i) allocate(4000);

@@ -43,7 +43,7 @@ Sequence::Position Sequence::at(size_t rank) const {
   if (rank == size_ - 1) return --end();
   if (!std::exchange(keeps_ranks_, true)) renumber(0, chunks_.size());
   const uint64_t origin = chunks_.front().first_rank;
-  const auto chunk = std::ranges::partition_point(
+  const Chunk* const chunk = std::ranges::partition_point(
       chunks_, [&](const Chunk& each) { return each.first_rank - origin + each.count <= rank; });
   Position position(*this, chunk - chunks_.begin());
   position.offset_ = offset_in(chunk->run(), chunk->count, rank - (chunk->first_rank - origin));
@@ -86,13 +86,17 @@ void Sequence::make_room(End end, size_t bytes) {
   size_t expected_bytes = kMinRoomBytes;
   if (!chunks_.empty()) {
     Chunk& chunk = chunk_at(end);
+    // Room is added in proportion to the whole, so that a short sequence is not mostly room.
+    const size_t spare_bytes = std::max(kMinRoomBytes, capacity_bytes_ / 4);
     if (chunk.count < chunk_items_ && chunk.size() + bytes <= kChunkBytes) {
       if (chunk.room(end) >= bytes) return;
-      return refit(chunk, std::clamp(chunk.size(), bytes, kChunkBytes - chunk.size()), end);
+      return refit(
+          chunk, std::clamp(std::min(chunk.size(), spare_bytes), bytes, kChunkBytes - chunk.size()),
+          end);
     }
     if (chunk.size() < chunk.capacity - chunk.capacity / 8) refit(chunk, 0, end);
     rank = chunk.first_rank + (end == End::Front ? 0 : chunk.count);
-    expected_bytes = std::min(chunk.size(), kChunkBytes);
+    expected_bytes = std::min({chunk.size(), kChunkBytes, spare_bytes});
   }
   Chunk chunk = make_chunk("", 0, std::max(bytes, expected_bytes), end);
   chunk.first_rank = rank;
@@ -151,7 +155,7 @@ void Sequence::splice(const Position& at, size_t erased_bytes, std::string_view 
     if (index == at.chunk_) {
       chunks_[index] = chunk;
     } else {
-      chunks_.insert(chunks_.begin() + static_cast<ptrdiff_t>(index), chunk);
+      chunks_.insert(index, chunk);
     }
     rest.remove_prefix(size);
     count -= taken;
@@ -211,8 +215,7 @@ void Sequence::tidy(size_t first, size_t last) {
       chunks_[kept++] = chunk;
     }
   }
-  chunks_.erase(chunks_.begin() + static_cast<ptrdiff_t>(kept),
-                chunks_.begin() + static_cast<ptrdiff_t>(last + 1));
+  chunks_.erase(kept, last + 1);
   renumber(first > 0 ? first - 1 : 0, kept);
 }
 

@@ -8,12 +8,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <string_view>
 
 #include "storage/function_ref.hpp"
 #include "storage/slabs.hpp"
 #include "storage/types/two_ended.hpp"
+#include "storage/types/two_ended_vector.hpp"
 
 namespace mayfly {
 
@@ -118,7 +118,7 @@ class Sequence {
   Slabs& slabs_;
   uint32_t chunk_items_;
   mutable bool keeps_ranks_ = false;
-  std::deque<Chunk> chunks_;  // None is empty.
+  TwoEndedVector<Chunk> chunks_;  // None is empty.
   size_t size_ = 0;
   size_t capacity_bytes_ = 0;
 };

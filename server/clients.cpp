@@ -14,6 +14,7 @@ constexpr size_t kQueryBytesBeforeAuth = 1024 * 1024;
 constexpr size_t kReplyBytesBeforeAuth = 16 * 1024;
 
 // These stand in when `client-output-buffer-limit` sets no limit.
+constexpr size_t kReadBacklogBytes = 1024 * 1024;
 constexpr size_t kReplyBacklogBytes = size_t{64} * 1024 * 1024;
 constexpr size_t kReplyCeilingBytes = size_t{2} * 1024 * 1024 * 1024;
 
@@ -111,11 +112,15 @@ size_t Clients::memory_bytes() const {
   return total;
 }
 
-size_t Clients::reply_backlog_limit(const Client& client) const {
-  if (needs_authentication(client)) return kReplyBytesBeforeAuth;
+Clients::BacklogLimits Clients::reply_backlog_limits(const Client& client) const {
+  if (needs_authentication(client)) return {kReplyBytesBeforeAuth, kReplyBytesBeforeAuth};
   const OutputBufferLimit& limit = output_limit_of(client);
-  if (limit.hard_bytes > 0) return limit.hard_bytes;
-  return std::max<size_t>(kReplyBacklogBytes, limit.soft_bytes);
+  if (limit.hard_bytes == 0 && limit.soft_bytes == 0)
+    return {kReadBacklogBytes, kReplyBacklogBytes};
+  const size_t bytes = limit.hard_bytes > 0
+                           ? static_cast<size_t>(limit.hard_bytes)
+                           : std::max<size_t>(kReplyBacklogBytes, limit.soft_bytes);
+  return {bytes, bytes};
 }
 
 size_t Clients::reply_hard_limit(const Client& client) const {

@@ -57,8 +57,13 @@ class Clients {
     return !client.authenticated && users_.requires_authentication();
   }
 
-  // Past this many unsent bytes, a client's requests wait until it has read some replies.
-  size_t reply_backlog_limit(const Client& client) const;
+  // Past this many unsent bytes, a client's requests wait until it has read some replies. Requests
+  // that only read wait sooner, since nothing is lost if a client leaves before they have run.
+  struct BacklogLimits {
+    size_t for_reads;
+    size_t for_all;
+  };
+  BacklogLimits reply_backlog_limits(const Client& client) const;
 
   // Past this many, it is closed.
   size_t reply_hard_limit(const Client& client) const;

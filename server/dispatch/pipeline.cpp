@@ -10,6 +10,9 @@ using namespace std::chrono_literals;
 // How long one client's commands may keep the others waiting, unless a single one takes longer.
 constexpr Duration kClientShare = 1ms;
 
+// No more input than this is looked through to see whether it only reads.
+constexpr size_t kMaxForeseenBytes = 64 * 1024;
+
 }  // namespace
 
 Pipeline::Outcome Pipeline::serve(Client& client) {
@@ -25,8 +28,10 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
   const SteadyTime yield_at = client.active_at + kClientShare;
   if (client.blocked) return Outcome::Blocked;
   while (client.is_open() && !client.input.unread().empty()) {
-    const size_t backlog_limit = parts_.clients.reply_backlog_limit(client);
-    if (output.size() >= backlog_limit) return Outcome::Stalled;
+    const auto [for_reads, for_all] = parts_.clients.reply_backlog_limits(client);
+    const bool is_behind = output.size() >= for_reads;
+    if (is_behind && (output.size() >= for_all || only_reads(client))) return Outcome::Stalled;
+    const size_t backlog_limit = is_behind ? for_all : for_reads;
     output.set_limit(parts_.clients.reply_hard_limit(client));
 
     const RequestParser::Status status =
@@ -50,6 +55,24 @@ Pipeline::Outcome Pipeline::run_batches(Client& client) {
     }
   }
   return Outcome::Drained;
+}
+
+bool Pipeline::only_reads(const Client& client) {
+  std::string_view input = client.input.unread();
+  if (input.size() > kMaxForeseenBytes) return false;
+  while (!input.empty()) {
+    ParseProgress progress;
+    const RequestParser::Status status =
+        batch_.parse(input, limits_of(client), progress, table_of(client));
+    if (status != RequestParser::Status::Complete) {
+      return status == RequestParser::Status::Incomplete;
+    }
+    for (const RequestBatch::Request& request : batch_.requests()) {
+      if (request.command == nullptr || !request.command->has(kReadOnly)) return false;
+      input.remove_prefix(request.size);
+    }
+  }
+  return true;
 }
 
 void Pipeline::anticipate(std::span<const Client* const> clients) {

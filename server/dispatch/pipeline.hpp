@@ -26,6 +26,7 @@ class Pipeline {
 
  private:
   Outcome run_batches(Client& client);
+  bool only_reads(const Client& client);
   RequestLimits limits_of(const Client& client) const;
   const Table& table_of(const Client& client) const;
   void reject_input(Client& client, RequestParser::Status status);

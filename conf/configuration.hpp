@@ -93,6 +93,7 @@ class Configuration {
   std::map<const Directive*, Assignment> assignments_;
   std::vector<Statement> orders_;
   std::vector<std::string> include_warnings_;
+  size_t included_files_ = 0;
   std::string file_path_;
   std::string start_directory_;
 };

@@ -17,6 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxShownNameSize = 48;
+constexpr size_t kMaxIncludeDepth = 100;
+constexpr size_t kMaxIncludedFiles = 10'000;
 
 std::string located(const Provenance& origin, std::string_view name, std::string_view message) {
   return fmt::format("{}: {}: {}", origin.text(), name, message);
@@ -149,6 +151,11 @@ void Configuration::run_include(const Statement& statement, std::vector<std::str
     };
     if (std::ranges::any_of(open_files, is_same_file)) {
       throw ConfigError(located(origin, "include", "a loop: " + path + " is already being read"));
+    }
+    if (open_files.size() > kMaxIncludeDepth || ++included_files_ > kMaxIncludedFiles) {
+      throw ConfigError(located(origin, "include",
+                                fmt::format("there may be {} files at most, nested {} deep",
+                                            kMaxIncludedFiles, kMaxIncludeDepth)));
     }
     const std::string text = at(origin, "include", [&] { return read_config_file(path); });
     open_files.push_back(path);

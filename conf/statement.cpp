@@ -28,8 +28,11 @@ bool starts_with_lone_hash(std::string_view text) {
 }
 
 std::string require_word(std::string_view& line, const Provenance& origin) {
+  const std::string_view before = line;
   std::optional<std::string> word = take_word(line);
   if (!word) throw ConfigError(origin.text() + ": a quote is left open, or has no space after it");
+  const std::string_view written = before.substr(0, before.size() - line.size());
+  reject_pasted_marks(written.substr(0, written.find_first_of("\"'")), origin);
   skip_spaces(line);
   return std::move(*word);
 }
@@ -47,11 +50,23 @@ std::string Provenance::text() const {
   return line == 0 ? source : fmt::format("{}:{}", source, line);
 }
 
-std::optional<Statement> parse_statement(std::string_view line, const Provenance& origin) {
-  if (line.contains('\0')) {
-    throw ConfigError(origin.text() +
-                      ": holds a NUL byte; if the file is UTF-16, save it as UTF-8");
+void reject_nul(std::string_view line, const Provenance& origin) {
+  if (!line.contains('\0')) return;
+  throw ConfigError(origin.text() + ": holds a NUL byte; if the file is UTF-16, save it as UTF-8");
+}
+
+void reject_pasted_marks(std::string_view word, const Provenance& origin) {
+  if (word.contains("\u00A0")) {
+    throw ConfigError(origin.text() + ": holds a no-break space (U+00A0); type a plain one");
   }
+  for (const std::string_view mark : {"\u2018", "\u201C", "\u201E"}) {
+    if (!word.starts_with(mark)) continue;
+    throw ConfigError(origin.text() + ": a word starts with a typographic quote; type a plain one");
+  }
+}
+
+std::optional<Statement> parse_statement(std::string_view line, const Provenance& origin) {
+  reject_nul(line, origin);
   skip_spaces(line);
   if (line.empty() || line.starts_with('#')) return std::nullopt;
   Statement statement{.name = require_word(line, origin), .origin = origin};

@@ -26,6 +26,11 @@ struct Statement {
   std::string comment;  // what followed the value on its line
 };
 
+// These throw ConfigError for what a web page or a word processor leaves in a line, or in a word
+// outside its quotes, and what would otherwise become part of a password or a pattern unseen.
+void reject_nul(std::string_view line, const Provenance& origin);
+void reject_pasted_marks(std::string_view word, const Provenance& origin);
+
 // Nothing for a blank line or a comment. Throws ConfigError.
 std::optional<Statement> parse_statement(std::string_view line, const Provenance& origin);
 

@@ -18,6 +18,7 @@ namespace mayfly {
 namespace {
 
 constexpr size_t kMaxAddresses = 16;
+constexpr size_t kMaxSavePoints = 256;
 constexpr int64_t kMaxFileMode = 0777;
 constexpr int64_t kMaxOomScore = 2000;
 
@@ -288,6 +289,9 @@ std::string read_save_points(const ValueInput& input) {
             integer_between(input.words[index + 1], 0, kMaxInt32);
   }
   if (!valid) throw ConfigError("Invalid save parameters");
+  if (input.words.size() > 2 * kMaxSavePoints) {
+    throw ConfigError(fmt::format("there may be {} save points at most", kMaxSavePoints));
+  }
   return join(input.words);
 }
 

@@ -11,6 +11,9 @@
 namespace mayfly {
 namespace {
 
+constexpr std::string_view kRuleAdvice =
+    "; a rule is a keyword such as `on`, or starts with one of > < # ! ~ % & + - (";
+
 // A selector may come as several words.
 template <class Words>
 std::vector<std::string> join_selectors(const Words& words, bool is_secret) {
@@ -58,9 +61,10 @@ void Users::load(std::span<const Statement> statements) {
         throw ConfigError("an earlier line has the same user");
       }
     } catch (const ConfigError& error) {
-      throw ConfigError(fmt::format("{}: user: {}{}", statement.origin.text(),
+      const bool is_terse = error.what() == std::string_view("Syntax error");
+      throw ConfigError(fmt::format("{}: user: {}{}{}", statement.origin.text(),
                                     number > 0 ? fmt::format("rule {}: ", number) : "",
-                                    error.what()));
+                                    error.what(), is_terse ? kRuleAdvice : ""));
     }
   }
 
@@ -74,14 +78,18 @@ void Users::load(std::span<const Statement> statements) {
 void Users::load_file() {
   const std::string text = read_config_file(settings_.aclfile);
   std::vector<Statement> statements;
-  size_t number = 0;
+  Provenance origin{settings_.aclfile};
   for (const ConfigLine& line : split_config_lines(text)) {
-    ++number;
-    const std::vector<std::string_view> words = split_at_spaces(line.text);
+    ++origin.line;
+    std::vector<std::string_view> words = split_at_spaces(line.text);
     if (words.empty() || words.front().starts_with('#')) continue;
-    statements.push_back({std::string(words.front()),
-                          {words.begin() + 1, std::find(words.begin(), words.end(), "#")},
-                          {settings_.aclfile, number}});
+    reject_nul(line.text, origin);
+    words.erase(std::ranges::find(words, "#"), words.end());
+    // This file has no quoting, so a line that ACL SAVE wrote must be taken as it is.
+    if (!line.text.contains("sanitize-payload")) {
+      for (const std::string_view word : words) reject_pasted_marks(word, origin);
+    }
+    statements.push_back({std::string(words.front()), {words.begin() + 1, words.end()}, origin});
   }
   load(statements);
 }

@@ -389,7 +389,9 @@ TEST_F(Rights, AFileIsLoadedWholeOrNotAtAllAndSaved) {
   EXPECT_EQ(talk(logged_in, "SET k v; AUTH b q"), "+OK +OK");
 
   directory.write("users.acl", "user c on\nuser d hunter2\n");
-  expect("ACL LOAD", fmt::format("-ERR {}:2: user: rule 1: Syntax error", path));
+  expect("ACL LOAD", fmt::format("-ERR {}:2: user: rule 1: Syntax error; a rule is...", path));
+  directory.write("users.acl", "user c on +@all ~c:*\u00A0-flushall\n");
+  expect("ACL LOAD", fmt::format("-ERR {}:1: holds a no-break space...", path));
   expect("ACL USERS", "*['a', 'b', 'default']");
 }
 
@@ -398,7 +400,7 @@ TEST_F(Rights, AFileHasNoQuotesAndKeepsTheDefaultUsersPassword) {
   const std::string config =
       "aclfile " + directory.write("users.acl", "user a on >it's ~a\"b +@all");
   restart(config);
-  talk(client(), "CONFIG SET requirepass secret; ACL SAVE");
+  talk(client(), "CONFIG SET requirepass secret; ACL SETUSER a ~c\u00A0d; ACL SAVE");
   restart(config);
   EXPECT_EQ(talk(client(), R"(PING; AUTH a "it's"; GET 'a"b')"),
             "-NOAUTH Authentication required. +OK $nil");

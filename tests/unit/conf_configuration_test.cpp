@@ -166,6 +166,8 @@ TEST_F(Conf, ErrorsGivePlaceAndCauseButNoSecret) {
       {"hz", "f:1: hz: wrong number of arguments"},
       {"hz 20 #fast", "f:1: hz: wrong number of arguments: a comment needs"},
       {"\xFF\xFE#\0\n\0"sv, "f:1: holds a NUL byte; if the file is UTF-16"},
+      {"requirepass hunter2\u00A0", "f:1: holds a no-break space"},
+      {"expire-rule \u201Ca:*\u201D max-ttl 1h", "f:1: a word starts with a typographic quote"},
       {R"(logfile "a\x00b")", "f:1: logfile: argument must not hold a NUL byte"},
       {"port 65536", "f:1: port: argument must be between 0 and 65535 inclusive"},
       {"port 99999999999999999999", "f:1: port: argument couldn't be parsed"},
@@ -225,6 +227,27 @@ TEST_F(Conf, UnreadableFilesAndLoopsAreNamed) {
   EXPECT_EQ(load_error(a), b + ":2: include: a loop: " + a + " is already being read");
   fs::resize_file(b, 17 << 20);
   EXPECT_EQ(load_error(b), b + ": larger than 16 MB");
+}
+
+TEST_F(Conf, QuotesKeepWhatWouldBeTakenForAPastingError) {
+  config.load_text("requirepass \"\u201Ca\u00A0b\u201D\" # \u201Cnote\u201D", "f");
+  EXPECT_EQ(get("requirepass"), "\u201Ca\u00A0b\u201D");
+}
+
+TEST_F(Conf, IncludesAreBoundedInDepthAndNumber) {
+  // Each of `depth` files includes the next, `copies` times.
+  const auto load_error = [&](int depth, int copies) {
+    std::string path = write("0", "");
+    for (int level = 1; level <= depth; ++level) {
+      std::string text;
+      for (int copy = 0; copy < copies; ++copy) text += "include " + path + '\n';
+      path = write(std::to_string(level), text);
+    }
+    return error_of([&] { Configuration().load_file(path); });
+  };
+  EXPECT_EQ(load_error(100, 1), "no error");
+  EXPECT_TRUE(load_error(101, 1).ends_with("there may be 10000 files at most, nested 100 deep"));
+  EXPECT_TRUE(load_error(40, 2).ends_with("there may be 10000 files at most, nested 100 deep"));
 }
 
 TEST_F(Conf, GetMatchesPatternsOnceAndHiddenNamesOnlyExactly) {

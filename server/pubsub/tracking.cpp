@@ -88,9 +88,16 @@ bool Tracking::is_repeat(std::optional<std::string_view> key) {
 
 void Tracking::invalidate(std::string_view key, bool is_by_command) {
   tell_readers(key, is_by_command);
-  for (const auto& [prefix, clients] : listeners_) {
-    if (!key.starts_with(prefix)) continue;
+  // The last prefix that is not above `start` either begins it, or shows how much of it to drop.
+  for (std::string_view start = key;;) {
+    const auto above = listeners_.upper_bound(start);
+    if (above == listeners_.begin()) return;
+    const auto& [prefix, clients] = *std::prev(above);
+    start = {start.begin(), std::ranges::mismatch(start, prefix).in1};
+    if (start.size() < prefix.size()) continue;
     for (Client* client : clients) tell(*client, key, is_by_command);
+    if (start.empty()) return;
+    start.remove_suffix(1);
   }
 }
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <utility>
 
+#include "conf/settings.hpp"
 #include "server/access/user.hpp"
 #include "server/commands/collections/collections.hpp"
 #include "server/commands/families.hpp"
@@ -141,6 +143,14 @@ std::span<Element> sort_window(std::span<Element> elements, const SortRequest& r
   return window;
 }
 
+// With GET, a short request can fetch far more than the server holds.
+void check_fetched(size_t bytes, const Call& call) {
+  const bool is_replayed = call.client.role == Client::Role::Primary;
+  if (!is_replayed && std::cmp_greater(bytes, call.settings.proto_max_bulk_len)) {
+    fail("ERR the result of SORT with GET exceeds proto-max-bulk-len");
+  }
+}
+
 template <bool MayStore>
 void sort(Call& call) {
   SortRequest request(call.args, MayStore);
@@ -166,13 +176,20 @@ void sort(Call& call) {
     }
   };
   const size_t count = window.size() * request.patterns.size();
+  constexpr size_t kBytesPerValue = 8;
+  size_t fetched_bytes = count * kBytesPerValue;
+  if (request.gets) check_fetched(fetched_bytes, call);
   if (!request.destination) {
     call.reply.array(count);
     return for_each_value(
         [&](Value value) { value ? call.reply.bulk(*value) : call.reply.null(); });
   }
   Draft draft(call.keyspace);
-  for_each_value([&](Value value) { List(draft.key()).push(End::Back, value.value_or("")); });
+  for_each_value([&](Value value) {
+    const std::string_view item = value.value_or("");
+    if (request.gets) check_fetched(fetched_bytes += item.size(), call);
+    List(draft.key()).push(End::Back, item);
+  });
   Key target = call.database.write(*request.destination);
   draft.store_as(target, "sortstore");
   call.reply.integer(count);

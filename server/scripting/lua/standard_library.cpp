@@ -54,6 +54,14 @@ void limit_pattern_unless_plain(lua_State* lua) {
   if (lua_toboolean(lua, 4) == 0) limit_pattern(lua);
 }
 
+// Repeating nothing takes no memory, so nothing else would stop two billion rounds.
+void skip_empty_repeats(lua_State* lua) {
+  if (!check_text(lua, 1).empty()) return;
+  luaL_checkinteger(lua, 2);
+  lua_settop(lua, 1);
+  lua_pushinteger(lua, 0);
+}
+
 // A new coroutine counts its instructions from zero, so a tree of short ones would never be seen.
 void supervise(lua_State* lua) {
   Sandbox::of(lua).supervise(lua);
@@ -188,6 +196,7 @@ void add_string_library(lua_State* lua) {
                 "match", "rep", "reverse", "sub", "upper"});
   add_guard<limit_pattern>(lua, {"gfind", "gmatch", "gsub", "match"});
   add_guard<limit_pattern_unless_plain>(lua, {"find"});
+  add_guard<skip_empty_repeats>(lua, {"rep"});
   const int library = lua_gettop(lua);
 
   // Strings find their methods in the real table, and getmetatable shows a read-only likeness.

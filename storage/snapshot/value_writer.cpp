@@ -22,14 +22,20 @@ void write_list(Encoder& output, const List& list) {
   });
 }
 
+// To a reader 0 is no deadline. A replayed command can give a member that time, and 1 is as past.
+uint64_t milliseconds_of(Deadline deadline) {
+  return std::max<uint64_t>(deadline.bits(), 1);
+}
+
 // A deadline is counted from just before the earliest, which leaves 0 for none.
 void write_members(Encoder& output, const Members& members, Tag tag) {
   const Deadline earliest = tag == Tag::TimedHash ? earliest_deadline(members) : Deadline::never();
-  if (earliest.is_set()) output.little_endian(earliest.bits());
+  const uint64_t origin = milliseconds_of(earliest) - 1;
+  if (earliest.is_set()) output.little_endian(origin + 1);
   output.length(members.size());
   members.for_each([&](const Member& member) {
     if (earliest.is_set()) {
-      output.length(member.deadline.is_set() ? member.deadline.bits() - earliest.bits() + 1 : 0);
+      output.length(member.deadline.is_set() ? milliseconds_of(member.deadline) - origin : 0);
     }
     output.string(member.name);
     if (tag != Tag::Set) output.string(member.value);
@@ -52,7 +58,7 @@ void write_deadlines(Encoder& output, const Members& members) {
   members.for_each([&](const Member& member) {
     if (!member.deadline.is_set()) return;
     output.string(member.name);
-    output.little_endian(member.deadline.bits());
+    output.little_endian(milliseconds_of(member.deadline));
   });
 }
 

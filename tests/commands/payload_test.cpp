@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "commands/test_engine.hpp"
+#include "server/dispatch/replayer.hpp"
 #include "server/engine.hpp"
 #include "storage/snapshot/blobs.hpp"
 #include "storage/snapshot/encoder.hpp"
@@ -85,6 +86,21 @@ TEST_F(Payloads, MayCountMoreAddedEntriesThanAReplyHolds) {
   const std::string empty_stream = '\x13' + std::string(8, '\0');
   EXPECT_EQ(restore(empty_stream + "\x81\x80\0\0\0\0\0\0\0\0"s).text, "OK");
   EXPECT_EQ(run("XINFO STREAM restored").find("entries-added")->integer(), INT64_MAX);
+}
+
+TEST_F(Payloads, KeepAMemberDeadThatWasReplayedWithTheTimeZero) {
+  run("HSET hash dead v alive v");
+  run("SADD set dead alive");
+  run("ZADD zset 1 dead 2 alive");
+  Replayer(engine().dispatcher, {})
+      .apply(encode_request({"HPEXPIREAT", "hash", "0", "FIELDS", "1", "dead"}) +
+             encode_request({"SPEXPIREAT", "set", "0", "MEMBERS", "1", "dead"}) +
+             encode_request({"ZPEXPIREAT", "zset", "0", "MEMBERS", "1", "dead"}));
+  expect("SAVE", "+OK");
+  restart("");
+  expect("HKEYS hash", "*['alive']");
+  expect("SMEMBERS set", "*['alive']");
+  expect("ZRANGE zset 0 -1", "*['alive']");
 }
 
 TEST_F(Payloads, CannotMultiplyAStreamsFieldNames) {

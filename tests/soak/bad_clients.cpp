@@ -30,12 +30,11 @@ std::vector<std::string> openings() {
 }  // namespace
 
 BadClients::BadClients(std::uint16_t port, Random& random)
-    : port_(port), random_(random), control_(test::RespClient::tcp(port)) {
+    : port_(port), random_(random), control_(test::RespClient::tcp(port)), openings_(openings()) {
   control_.call({"SET", "large", std::string(kLargeBytes, 'v')});
 }
 
 void BadClients::turn_over() {
-  static const std::vector<std::string> kOpenings = openings();
   const auto now = std::chrono::steady_clock::now();
   std::erase_if(stalled_, [&](const Stalled& one) { return one.vanishes_at < now; });
 
@@ -43,7 +42,7 @@ void BadClients::turn_over() {
   const linger reset{.l_onoff = 1, .l_linger = 0};
   test::checked(::setsockopt(client.descriptor(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset),
                 "setsockopt");
-  client.send(kOpenings[count_so_far_++ % kOpenings.size()]);
+  client.send(openings_[count_so_far_++ % openings_.size()]);
   stalled_.push_back(
       {std::move(client), now + std::chrono::milliseconds(random_.within(kStallMs))});
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "soak/random.hpp"
@@ -34,6 +35,7 @@ class BadClients {
   std::uint16_t port_;
   Random& random_;
   test::RespClient control_;
+  std::vector<std::string> openings_;
   std::vector<Stalled> stalled_;
   std::size_t count_so_far_ = 0;
 };

@@ -20,34 +20,55 @@ std::string text_of(const ASN1_STRING* text) {
 
 TlsSession::TlsSession(SSL_CTX& context, Side side) : session_(SSL_new(&context)) {
   if (!session_) throw std::bad_alloc();
-  SSL_set_bio(session_.get(), BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+  BIO* const buffers = open_buffers();
+  SSL_set_bio(session_.get(), buffers, buffers);
   if (side == Side::Server) {
     SSL_set_accept_state(session_.get());
   } else {
     SSL_connect(session_.get());  // It gets as far as the first message.
-    collect();
   }
+}
+
+// Lets OpenSSL read from `received_` and write to `unsent_`, with no buffer in between.
+BIO* TlsSession::open_buffers() {
+  static const BIO_METHOD* const method = [] {
+    BIO_METHOD* const made = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "buffers");
+    BIO_meth_set_read_ex(made, [](BIO* bio, char* room, size_t size, size_t* count) {
+      InputBuffer& received = static_cast<TlsSession*>(BIO_get_data(bio))->received_;
+      received.consume(*count = received.unread().copy(room, size));
+      *count > 0 ? BIO_clear_retry_flags(bio) : BIO_set_retry_read(bio);
+      return int{*count > 0};
+    });
+    BIO_meth_set_write_ex(made, [](BIO* bio, const char* bytes, size_t size, size_t* count) {
+      static_cast<TlsSession*>(BIO_get_data(bio))->unsent_.append({bytes, *count = size});
+      return 1;
+    });
+    BIO_meth_set_ctrl(made, [](BIO* /*bio*/, int request, long /*number*/, void* /*pointer*/) {
+      return long{request == BIO_CTRL_FLUSH};
+    });
+    return made;
+  }();
+  BIO* const bio = BIO_new(method);
+  if (bio == nullptr) throw std::bad_alloc();
+  BIO_set_data(bio, this);
+  BIO_set_init(bio, 1);
+  return bio;
 }
 
 TlsSession::Status TlsSession::decrypt(InputBuffer& plain) {
   SSL* const session = session_.get();
-  const std::string_view bytes = received_.unread();
-  if (bytes.empty()) return Status::Open;
-  size_t count = 0;
-  BIO_write_ex(SSL_get_rbio(session), bytes.data(), bytes.size(), &count);
-  received_.consume(count);
-
-  std::array<char, SSL3_RT_MAX_PLAIN_LENGTH> record;
+  if (received_.unread().empty()) return Status::Open;
   ERR_clear_error();
-  while (SSL_read_ex(session, record.data(), record.size(), &count) == 1) {
-    plain.append({record.data(), count});
+  for (size_t count = 0;; plain.commit(count)) {
+    const std::span<char> room = plain.prepare();
+    if (SSL_read_ex(session, room.data(), room.size(), &count) != 1) break;
   }
   const int error = SSL_get_error(session, 0);
-  collect();
   if (error == SSL_ERROR_WANT_READ) return Status::Open;
   if (error == SSL_ERROR_ZERO_RETURN) return Status::Ended;
-  ERR_error_string_n(ERR_get_error(), record.data(), record.size());
-  error_ = record.data();
+  std::array<char, 256> text;
+  ERR_error_string_n(ERR_get_error(), text.data(), text.size());
+  error_ = text.data();
   spdlog::debug("TLS failed: {}", error_);
   return Status::Failed;
 }
@@ -56,26 +77,15 @@ TlsSession::Status TlsSession::decrypt(InputBuffer& plain) {
 OutputBuffer& TlsSession::encrypt(OutputBuffer& plain) {
   if (has_unsent_bytes() || !is_established()) return unsent_;
   for (std::string_view piece; !plain.empty() && unsent_.size() < kEncryptedAtOnce;) {
-    plain.peek({&piece, 1});
+    piece = plain.peek({&piece, 1}).front().substr(0, kEncryptedAtOnce);
     SSL_write(session_.get(), piece.data(), static_cast<int>(piece.size()));
     plain.consume(piece.size());
-    collect();
   }
   return unsent_;
 }
 
 void TlsSession::say_goodbye() {
   if (is_established()) SSL_shutdown(session_.get());
-  collect();
-}
-
-void TlsSession::collect() {
-  BIO* const written = SSL_get_wbio(session_.get());
-  char* bytes = nullptr;
-  const auto size = static_cast<size_t>(BIO_get_mem_data(written, &bytes));
-  if (size == 0) return;
-  unsent_.append({bytes, size});
-  BIO_reset(written);
 }
 
 std::vector<std::string> TlsSession::peer_names(CertificateUser part) const {

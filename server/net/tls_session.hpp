@@ -18,6 +18,8 @@ class TlsSession {
   enum class Side { Server, Client };
 
   TlsSession(SSL_CTX& context, Side side);
+  TlsSession(const TlsSession&) = delete;
+  TlsSession& operator=(const TlsSession&) = delete;
 
   // What the socket is read into.
   InputBuffer& received() { return received_; }
@@ -38,7 +40,7 @@ class TlsSession {
   std::vector<std::string> peer_names(CertificateUser part) const;
 
  private:
-  void collect();
+  BIO* open_buffers();
 
   std::unique_ptr<SSL, TlsDeleter> session_;
   InputBuffer received_;

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(mayfly VERSION 0.1.0 LANGUAGES CXX)
+project(mayfly VERSION 0.2.0 LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "Mayfly needs GCC 16 or later. Set CXX to one, or let scripts/run get it.")
@@ -28,7 +28,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 # By default GCC leaves much of a look-up out of line, which costs a tenth of a pipelined GET.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-finline-limit=300>)
+# It also stops inlining too soon in a unit as large as a folder.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-finline-limit=300;--param=inline-unit-growth=100>")
 if(MAYFLY_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -30,7 +30,7 @@ void store(void* to, Word word) {
 #endif
 
 // Returns the end of the copy, which must not overlap `bytes`.
-inline char* copy_bytes(std::string_view bytes, char* to) {
+[[gnu::always_inline]] inline char* copy_bytes(std::string_view bytes, char* to) {
   const char* const from = bytes.data();
   const size_t size = bytes.size();
   const auto copy_both_ends = [&](size_t block) {
@@ -54,7 +54,7 @@ inline char* copy_bytes(std::string_view bytes, char* to) {
   return to + size;
 }
 
-inline bool same_bytes(std::string_view a, std::string_view b) {
+[[gnu::always_inline]] inline bool same_bytes(std::string_view a, std::string_view b) {
   const size_t size = a.size();
   if (size != b.size()) return false;
   const auto same_ends = [&]<class Word>(Word) {

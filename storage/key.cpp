@@ -9,7 +9,7 @@ namespace {
 
 // The longest string that lives in its entry, and the longest that grows there by being copied.
 constexpr size_t kMaxInlineBytes = 16 * 1024;
-constexpr size_t kMaxInlineGrowthBytes = 512;
+constexpr size_t kMaxInlineGrowthBytes = 4 * 1024;
 
 // For members whose deadlines are not at hand. The present would not do: a replay brings members
 // that are dead already, and the clock may be stepped back.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <ranges>
 
+#include "storage/gate.hpp"
 #include "storage/prefetcher.hpp"
 #include "storage/types/members.hpp"
 
@@ -31,6 +32,12 @@ class Source {
   std::optional<double> score_of(std::string_view name) const {
     if (!is_set_) return SortedSet(*key_).find(name).score;
     return set().find(name) ? std::optional(1.0) : std::nullopt;
+  }
+
+  // For what a look-up in table() has found.
+  std::optional<double> score_in(const Entry* entry) const {
+    if (entry == nullptr || key_->gate().is_dead(entry->deadline())) return std::nullopt;
+    return is_set_ ? 1 : StoredScore::read(entry->value());
   }
 
   void for_each(SortedSet::Visitor visit) const {
@@ -137,7 +144,9 @@ void sift(std::vector<Scored>& members, const Source& source, Keep keep) {
       prefetcher.clear();
       for (const Scored& member : batch) prefetcher.add(*table, member.name, false);
       prefetcher.run();
-      for (Scored& member : batch) consider(member, source.score_of(member.name));
+      prefetcher.expect(0);
+      for (Scored& member : batch)
+        consider(member, source.score_in(prefetcher.find(*table, member.name).entry));
     }
   } else {
     Tally index(source.arena(), source.size());

@@ -27,7 +27,7 @@ Trials on_whole_values() {
   return {{"COPY {key} {new-key}", Key},
           {"DEL {key}", Key},
           {"DUMP {key}", Key},
-          {"MEMORY USAGE {key}", Key},
+          {"MEMORY USAGE {key}"},
           {"RENAME {key} {new-key}", Key},
           {"RESTORE {new-key} 0 {payload}", Key},
           {"UNLINK {key}", Key}};

@@ -28,22 +28,25 @@ class Database {
   const Table& table() const { return *table_; }
   const MemberIndex& member_index() const { return *member_index_; }
 
-  // A use of the key's value, which counts as a hit or a miss.
+  // The look-ups differ in what they count as. A use renews a sliding lifetime, and a stamp is what
+  // eviction goes by.
+  //
+  //                  hit or miss  stamp  use  may change  for
+  //   read           yes          yes    yes              a value or its members
+  //   glance         yes          yes    yes              counting members, or finding one by name
+  //   browse         yes          yes                     scanning members, or their deadlines
+  //   inspect        yes                                  a key's type or deadline
+  //   peek                                                the server's own ends
+  //   write                       yes         yes         replacing, moving or timing a whole value
+  //   modify                      yes    yes  yes         changing a part of it
+  //   read_to_write  yes          yes    yes  yes         the same, where Redis counts a read too
+  //
+  // Only read(), modify() and read_to_write() wait for all of a set's dead members to be freed.
   Key read(std::string_view name) { return used(looked_into(find(name, Purpose::Read))); }
-
-  // The same for a command that only counts members or finds them by name, and so need not wait for
-  // all the dead ones to be freed. The second renews no lifetime.
   Key glance(std::string_view name) { return used(browse(name)); }
   Key browse(std::string_view name) { return looked_into(peek(name)); }
-
-  // A hit or a miss, but no use.
   Key inspect(std::string_view name) { return counted(peek(name)); }
-
-  // A look-up for no client's sake, which counts as nothing.
   Key peek(std::string_view name) { return find(name, Purpose::Peek); }
-
-  // Only these three give a key that a command may change. The first is for replacing, moving or
-  // timing the value as a whole. The others use it, and the last also counts as a hit or a miss.
   Key write(std::string_view name) { return stamped(find(name, Purpose::Replace)); }
   Key modify(std::string_view name) { return used(stamped(find(name, Purpose::Modify))); }
   Key read_to_write(std::string_view name) { return counted(modify(name)); }

@@ -50,13 +50,14 @@ class Key {
   Arena& arena() const;
   const Gate& gate() const;
 
-  // The rest need a key from Database::write(). Each reports its change.
+  // The rest need a key from a look-up that may change it: see Database. Each reports its change.
 
   // The deadline that the rules give this write in place of `wanted`. The caller has to set it,
   // which saves them from putting it right afterwards.
   Deadline abide_by_rules(Deadline wanted, LifetimePolicy::Write write);
 
-  // Replaces whatever the key holds. `value` must not be a view of that.
+  // Replaces whatever the key holds. `value` must not be a view of that. To rules and listeners,
+  // the event "set" makes the value anew, and any other, such as "incrby", updates it.
   void set_string(std::string_view value, Deadline deadline, Event event);
 
   // Writes into a string, which is created or padded with zeros as needed.

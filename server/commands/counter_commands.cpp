@@ -8,7 +8,7 @@ namespace mayfly {
 namespace {
 
 void add_to_counter(Call& call, int64_t increment) {
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   int64_t value = key ? to_integer(key.string()) : 0;
   if (__builtin_add_overflow(value, increment, &value)) {
     fail("ERR increment or decrement would overflow");
@@ -36,7 +36,7 @@ void decrby(Call& call) {
 }
 
 void incrbyfloat(Call& call) {
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   const long double value = key ? to_long_double(key.string()) : 0;
   const long double sum = value + to_long_double(call.args[2]);
   if (!std::isfinite(sum)) fail("ERR increment would produce NaN or Infinity");
@@ -138,7 +138,7 @@ void increx_by(Call& call, const IncrexOptions& options, Number increment) {
   }
   const Deadline deadline = options.lifetime.deadline(call);
 
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   const Number before = key ? to_number<Arithmetic>(key.string(), "value") : 0;
   Arithmetic::check_stored(before);
   if (options.lifetime.has_keyword()) require_right_to_last(key);

@@ -136,7 +136,7 @@ void msetex(Call& call) {
 }
 
 void append(Call& call) {
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   const size_t size = key.string().size();
   check_string_size(call, size, call.args[2].size());
   key.write_string(size, call.args[2], "append");
@@ -148,7 +148,7 @@ void setrange(Call& call) {
   if (offset < 0) fail("ERR offset is out of range");
   const std::string_view bytes = call.args[3];
 
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   if (!bytes.empty()) {
     check_string_size(call, offset, bytes.size());
     key.write_string(offset, bytes, "setrange");

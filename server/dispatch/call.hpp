@@ -43,9 +43,9 @@ class Call {
   Gate& gate() const { return keyspace.gate(); }
   WallTime now() const { return gate().now(); }
 
-  // Look-ups that fail with WRONGTYPE unless the key is missing or has the given type.
+  // As in Database, but they fail with WRONGTYPE unless the key is missing or has the given type.
   Key read(std::string_view name, ValueType type) const { return check(database.read(name), type); }
-  Key write(std::string_view name, ValueType type) const {
+  Key modify(std::string_view name, ValueType type) const {
     return check(database.modify(name), type);
   }
   Key glance(std::string_view name, ValueType type) const {

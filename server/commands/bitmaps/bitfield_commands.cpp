@@ -82,7 +82,7 @@ void read_fields(Call& call, std::span<const Operation> operations) {
 
 // The string grows to `min_size` even if every write is refused.
 void edit_fields(Call& call, std::span<const Operation> operations, size_t min_size) {
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   const bool grows = key.string().size() < min_size;
   bool has_changed = false;
   const std::span<char> bytes = key.edit_string(min_size);

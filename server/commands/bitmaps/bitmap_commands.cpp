@@ -29,7 +29,7 @@ void setbit(Call& call) {
   const bool bit = call.args[3] == "1";
   if (!bit && call.args[3] != "0") fail("ERR bit is not an integer or out of range");
 
-  Key key = call.write(call.args[1], ValueType::String);
+  Key key = call.modify(call.args[1], ValueType::String);
   const size_t index = offset / 8;
   const bool old_bit = bit_at(key.string(), offset);
   if (bit != old_bit || index >= key.string().size()) {

@@ -39,7 +39,7 @@ MultiPopRequest::MultiPopRequest(Arguments arguments, std::string_view first,
 
 std::optional<Key> first_existing(const Call& call, Arguments names, ValueType type) {
   for (const std::string_view name : names) {
-    if (const Key key = call.write(name, type)) return key;
+    if (const Key key = call.modify(name, type)) return key;
   }
   return std::nullopt;
 }

@@ -20,7 +20,7 @@ void get_and_retime(Call& call, Key& key, Arguments names, std::optional<Deadlin
 }
 
 void hgetex(Call& call) {
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   const FieldAccessRequest request(call, FieldAccessRequest::Kind::Get);
   const bool retimes = request.deadline.is_set() || request.has_keyword;
   get_and_retime(call, key, request.fields,
@@ -28,7 +28,7 @@ void hgetex(Call& call) {
 }
 
 void hgetdel(Call& call) {
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   const Arguments names = to_member_names(call.args, kHash);
   Members hash(key, kHash);
   bool has_changed = false;
@@ -54,7 +54,7 @@ void record_fields(Call& call, Deadline deadline, Arguments pairs) {
 void hsetex(Call& call) {
   const FieldAccessRequest request(call, FieldAccessRequest::Kind::Set);
   const Arguments pairs = request.fields;
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   Members hash(key, kHash);
   for (size_t i = 0; request.must_exist && i < pairs.size(); i += 2) {
     if (static_cast<bool>(hash.find(pairs[i])) != *request.must_exist) return call.reply.integer(0);

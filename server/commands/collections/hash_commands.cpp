@@ -9,7 +9,7 @@ namespace {
 // Returns how many of the fields are new.
 size_t set_fields(Call& call) {
   if (call.args.size() % 2 != 0) fail_arity(call.command.name);
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   Members hash(key, kHash);
   size_t added = 0;
   for (size_t i = 2; i < call.args.size(); i += 2) {
@@ -45,7 +45,7 @@ void update_field(Call& call, Key& key, const Members::Slot& slot, std::string_v
 }
 
 void hsetnx(Call& call) {
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   const Members::Slot slot = Members(key, kHash).find(call.args[2]);
   if (!slot) update_field(call, key, slot, call.args[3], "hset");
   call.reply.integer(!slot);
@@ -53,7 +53,7 @@ void hsetnx(Call& call) {
 
 void hincrby(Call& call) {
   int64_t sum = to_integer(call.args[3]);
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   const Members::Slot slot = Members(key, kHash).find(call.args[2]);
   if (slot && __builtin_add_overflow(to_integer(slot.value, "ERR hash value is not an integer"),
                                      sum, &sum)) {
@@ -66,7 +66,7 @@ void hincrby(Call& call) {
 void hincrbyfloat(Call& call) {
   long double sum = to_long_double(call.args[3]);
   if (std::isinf(sum)) fail("ERR value is NaN or Infinity");
-  Key key = call.write(call.args[1], kHash);
+  Key key = call.modify(call.args[1], kHash);
   const Members::Slot slot = Members(key, kHash).find(call.args[2]);
   if (slot) sum += to_long_double(slot.value, "ERR hash value is not a float");
   if (!std::isfinite(sum)) fail("ERR increment would produce NaN or Infinity");

@@ -8,7 +8,7 @@ namespace {
 
 template <End At, bool MayCreate>
 void push(Call& call) {
-  Key key = call.write(call.args[1], kList);
+  Key key = call.modify(call.args[1], kList);
   List list(key);
   if (key || MayCreate) {
     for (const std::string_view item : call.args.subspan(2)) list.push(At, item);
@@ -37,7 +37,7 @@ void lindex(Call& call) {
 }
 
 void lset(Call& call) {
-  Key key = call.write(call.args[1], kList);
+  Key key = call.modify(call.args[1], kList);
   if (!key) fail("ERR no such key");
   List list(key);
   const auto rank = to_rank(call.args[2], list);
@@ -49,7 +49,7 @@ void lset(Call& call) {
 
 void linsert(Call& call) {
   const bool goes_after = to_choice(call.args[2], "AFTER", "BEFORE");
-  Key key = call.write(call.args[1], kList);
+  Key key = call.modify(call.args[1], kList);
   if (!key) return call.reply.integer(0);
   List list(key);
   size_t rank = 0;
@@ -77,7 +77,7 @@ void lrange(Call& call) {
 void ltrim(Call& call) {
   const int64_t start = to_integer(call.args[2]);
   const int64_t stop = to_integer(call.args[3]);
-  Key key = call.write(call.args[1], kList);
+  Key key = call.modify(call.args[1], kList);
   call.reply.ok();
   if (!key) return;
   List list(key);
@@ -91,7 +91,7 @@ void ltrim(Call& call) {
 
 void lrem(Call& call) {
   const int64_t count = to_integer_between(call.args[2], -INT64_MAX, INT64_MAX);
-  Key key = call.write(call.args[1], kList);
+  Key key = call.modify(call.args[1], kList);
   List list(key);
   const size_t removed = list.remove(call.args[3], count < 0 ? End::Back : End::Front,
                                      count == 0 ? SIZE_MAX : std::abs(count));

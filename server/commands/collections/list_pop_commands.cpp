@@ -39,7 +39,7 @@ void lpop(Call& call) {
   if (call.args.size() > 3) fail_arity(call.command.name);
   const bool has_count = call.args.size() == 3;
   const size_t wanted = has_count ? to_count(call.args[2]) : 1;
-  Key key = call.write(call.args[1], kList);
+  Key key = call.modify(call.args[1], kList);
   if (!key) return has_count ? call.reply.null_array() : call.reply.null();
   has_count ? pop_array(call, key, At, wanted) : pop(call, key, At, 1);
 }
@@ -72,14 +72,14 @@ void lmpop(Call& call) {
 template <bool Blocks>
 void move(Call& call, End from, End to) {
   const auto timeout = Blocks ? to_timeout_in_seconds(call, call.args.back()) : std::nullopt;
-  Key source = call.write(call.args[1], kList);
+  Key source = call.modify(call.args[1], kList);
   if (!source) {
     return Blocks && call.may_block
                ? call.block({.keys = call.args.subspan(1, 1), .type = kList, .timeout = timeout})
                : call.reply.null();
   }
   std::optional<Key> other;
-  if (call.args[1] != call.args[2]) other = call.write(call.args[2], kList);
+  if (call.args[1] != call.args[2]) other = call.modify(call.args[2], kList);
   Key& target = other ? *other : source;
 
   List list(source);

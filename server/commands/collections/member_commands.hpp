@@ -24,7 +24,7 @@ void has_member(Call& call) {
 
 template <ValueType Type>
 void delete_members(Call& call) {
-  Key key = call.write(call.args[1], Type);
+  Key key = call.modify(call.args[1], Type);
   Members members(key, Type);
   size_t deleted = 0;
   for (const std::string_view name : call.args.subspan(2)) {

@@ -23,14 +23,14 @@ void retime(Call& call, Key& key, Arguments names, Deadline deadline, ExpireCond
 
 template <ValueType Type, const TimeFormat& Format>
 void expire(Call& call) {
-  Key key = call.write(call.args[1], Type);
+  Key key = call.modify(call.args[1], Type);
   const MemberExpiryRequest request(call, Type, Format);
   retime<Type>(call, key, request.names, request.deadline, request.condition);
 }
 
 template <ValueType Type>
 void persist(Call& call) {
-  Key key = call.write(call.args[1], Type);
+  Key key = call.modify(call.args[1], Type);
   retime<Type>(call, key, to_member_names(call.args, Type), Deadline::never(), {});
 }
 

@@ -154,7 +154,7 @@ void count_range(Call& call) {
 template <By Kind>
 void remove_range(Call& call) {
   const Range range(Kind, call.args.subspan(2));
-  Key key = call.write(call.args[1], kSortedSet);
+  Key key = call.modify(call.args[1], kSortedSet);
   SortedSet set(key);
   const Ranks ranks = range.in(set);
   call.reply.integer(ranks.count);

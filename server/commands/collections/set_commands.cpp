@@ -19,7 +19,7 @@ size_t add_members(Key& key, Arguments names, Deadline deadline = Deadline::neve
 }
 
 void sadd(Call& call) {
-  Key key = call.write(call.args[1], kSet);
+  Key key = call.modify(call.args[1], kSet);
   call.reply.integer(add_members(key, call.args.subspan(2)));
 }
 
@@ -28,7 +28,7 @@ void smove(Call& call) {
   if (!source) return call.reply.integer(0);
   Call::check(source, kSet);
   const bool stays = call.args[1] == call.args[2];
-  Key target = stays ? source : call.write(call.args[2], kSet);
+  Key target = stays ? source : call.modify(call.args[2], kSet);
 
   Members set(source, kSet);
   const Members::Slot slot = set.find(call.args[3]);
@@ -61,7 +61,7 @@ void spop(Call& call) {
   if (call.args.size() > 3) fail_syntax();
   const bool has_count = call.args.size() == 3;
   const size_t count = has_count ? to_count(call.args[2]) : 1;
-  Key key = call.write(call.args[1], kSet);
+  Key key = call.modify(call.args[1], kSet);
   Members set(key, kSet);
   if (!key || count == 0) return has_count ? call.reply.set(0) : call.reply.null();
 

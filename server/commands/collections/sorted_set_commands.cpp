@@ -57,7 +57,7 @@ struct AddRequest {
 template <bool Increments>
 void zadd(Call& call) {
   const AddRequest request(call.args, Increments);
-  Key key = call.write(call.args[1], kSortedSet);
+  Key key = call.modify(call.args[1], kSortedSet);
   SortedSet set(key);
   size_t added = 0;
   size_t moved = 0;
@@ -75,7 +75,7 @@ void zadd(Call& call) {
 }
 
 void zrem(Call& call) {
-  Key key = call.write(call.args[1], kSortedSet);
+  Key key = call.modify(call.args[1], kSortedSet);
   SortedSet set(key);
   size_t removed = 0;
   for (const std::string_view name : call.args.subspan(2)) {

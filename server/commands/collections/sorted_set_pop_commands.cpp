@@ -29,7 +29,7 @@ void zpop(Call& call) {
   if (call.args.size() > 3) fail_syntax();
   const bool has_count = call.args.size() == 3;
   const size_t wanted = has_count ? to_count(call.args[2]) : 1;
-  Key key = call.write(call.args[1], kSortedSet);
+  Key key = call.modify(call.args[1], kSortedSet);
   if (!has_count && key) {
     call.reply.array(2);
     return pop_one(call, key, Highest);

@@ -39,7 +39,7 @@ void geoadd(Call& call) {
     members->push_back({rest[2], geo::score_of(geo::to_position(rest[0], rest[1]))});
   }
 
-  Key key = call.write(call.args[1], ValueType::SortedSet);
+  Key key = call.modify(call.args[1], ValueType::SortedSet);
   SortedSet set(key);
   size_t added = 0;
   size_t moved = 0;

@@ -132,7 +132,7 @@ void xadd(Call& call) {
   if (requested.is_zero()) fail("ERR The ID specified in XADD must be greater than 0-0");
   check_fields(fields);
 
-  Key key = call.write(call.args[1], ValueType::Stream);
+  Key key = call.modify(call.args[1], ValueType::Stream);
   if (!key && !may_create) return call.reply.null();
   Stream& stream = ensure_stream(key);
   const StreamId id = requested.resolve(stream, call.now());
@@ -161,7 +161,7 @@ void xtrim(Call& call) {
   }
   const TrimRule& rule = *trim_options.finish(true);
 
-  Key key = call.write(call.args[1], ValueType::Stream);
+  Key key = call.modify(call.args[1], ValueType::Stream);
   const Trimmed trimmed = key ? key.box<Stream>().trim(rule) : Trimmed{};
   if (trimmed.count > 0) {
     key.commit("xtrim");
@@ -193,7 +193,7 @@ void xsetid(Call& call) {
     }
   }
 
-  Key key = call.write(call.args[1], ValueType::Stream);
+  Key key = call.modify(call.args[1], ValueType::Stream);
   if (!key) fail("ERR no such key");
   auto& stream = key.box<Stream>();
   Stream::History history = stream.history();

@@ -181,7 +181,7 @@ struct NackOptions {
 };
 
 void xnack(Call& call) {
-  Key key = call.write(call.args[1], ValueType::Stream);
+  Key key = call.modify(call.args[1], ValueType::Stream);
   ConsumerGroup& group = require_group(key, call.args[2]);
   const NackOptions options(Options(call.args, 3));
 

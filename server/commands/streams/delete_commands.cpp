@@ -7,7 +7,7 @@ namespace {
 enum class Outcome : int { Missing = -1, Deleted = 1, StillReferenced = 2 };
 
 void xdel(Call& call) {
-  Key key = call.write(call.args[1], ValueType::Stream);
+  Key key = call.modify(call.args[1], ValueType::Stream);
   if (!key) return call.reply.integer(0);
   const Arguments ids = call.args.subspan(2);
   check_stream_ids(ids);
@@ -33,7 +33,7 @@ void xack(Call& call) {
 class Deletion {
  public:
   Deletion(Call& call, size_t first_option)
-      : call_(call), key_(call.write(call.args[1], ValueType::Stream)) {
+      : call_(call), key_(call.modify(call.args[1], ValueType::Stream)) {
     for (Options options(call.args, first_option); !options.done();) {
       if (take_reference_policy(options, references_)) continue;
       if (!options.take("IDS", 1)) fail_syntax();

@@ -6,7 +6,7 @@ namespace mayfly {
 namespace {
 
 Key open_stream(Call& call, bool may_be_missing = false) {
-  const Key key = call.write(call.args[2], ValueType::Stream);
+  const Key key = call.modify(call.args[2], ValueType::Stream);
   if (!key && !may_be_missing) {
     fail(
         "ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to "

@@ -5,12 +5,12 @@
 #include "conf/settings.hpp"
 #include "expire/sampled_cycle.hpp"
 #include "expire/sweep.hpp"
-#include "server/blocked_clients.hpp"
-#include "server/clients.hpp"
-#include "server/memory_keeper.hpp"
-#include "server/memory_limit.hpp"
-#include "server/pause.hpp"
-#include "server/stats.hpp"
+#include "server/clients/blocked_clients.hpp"
+#include "server/clients/clients.hpp"
+#include "server/clients/pause.hpp"
+#include "server/diagnostics/stats.hpp"
+#include "server/memory/memory_keeper.hpp"
+#include "server/memory/memory_limit.hpp"
 #include "storage/keyspace.hpp"
 
 namespace mayfly {

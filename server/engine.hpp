@@ -1,11 +1,11 @@
 #pragma once
 
 #include "conf/configuration.hpp"
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/cron.hpp"
+#include "server/diagnostics/monitors.hpp"
 #include "server/dispatch/pipeline.hpp"
 #include "server/host.hpp"
-#include "server/monitors.hpp"
 #include "server/pubsub/notifications.hpp"
 #include "server/pubsub/tracking.hpp"
 #include "server/scripting/scripts.hpp"

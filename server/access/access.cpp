@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "server/client_description.hpp"
+#include "server/clients/client_description.hpp"
 
 namespace mayfly {
 

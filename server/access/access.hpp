@@ -5,9 +5,9 @@
 #include <string>
 
 #include "server/access/users.hpp"
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
+#include "server/diagnostics/stats.hpp"
 #include "server/dispatch/origin.hpp"
-#include "server/stats.hpp"
 
 namespace mayfly {
 

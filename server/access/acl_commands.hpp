@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/access/access.hpp"
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/pubsub/pubsub.hpp"
 
 namespace mayfly {

@@ -3,7 +3,7 @@
 
 #include "server/admin/client_names.hpp"
 #include "server/admin/families.hpp"
-#include "server/client_description.hpp"
+#include "server/clients/client_description.hpp"
 #include "server/commands/arguments.hpp"
 #include "server/commands/timeouts.hpp"
 #include "server/dispatch/dispatcher.hpp"

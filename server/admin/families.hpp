@@ -5,13 +5,13 @@
 #include <string>
 
 #include "conf/configuration.hpp"
-#include "server/blocked_clients.hpp"
-#include "server/clients.hpp"
+#include "server/clients/blocked_clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/cron.hpp"
+#include "server/diagnostics/slowlog.hpp"
 #include "server/dispatch/command_table.hpp"
 #include "server/host.hpp"
 #include "server/replication/replication_commands.hpp"
-#include "server/slowlog.hpp"
 
 namespace mayfly {
 

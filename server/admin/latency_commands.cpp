@@ -2,9 +2,9 @@
 #include <set>
 
 #include "server/admin/families.hpp"
+#include "server/diagnostics/latency_monitor.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/usage.hpp"
-#include "server/latency_monitor.hpp"
 
 namespace mayfly {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/host.hpp"
-#include "server/memory_keeper.hpp"
+#include "server/memory/memory_keeper.hpp"
 
 namespace mayfly {
 

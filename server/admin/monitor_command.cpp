@@ -1,8 +1,8 @@
 #include <functional>
 
 #include "server/admin/families.hpp"
+#include "server/diagnostics/monitors.hpp"
 #include "server/dispatch/call.hpp"
-#include "server/monitors.hpp"
 
 namespace mayfly {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "server/commands/databases.hpp"
 #include "server/commands/families.hpp"
 

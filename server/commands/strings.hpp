@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conf/settings.hpp"
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "server/dispatch/call.hpp"
 
 namespace mayfly {

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "server/dispatch/command.hpp"
-#include "server/memory_limit.hpp"
+#include "server/memory/memory_limit.hpp"
 
 namespace mayfly {
 

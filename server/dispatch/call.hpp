@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "protocol/reply_writer.hpp"
-#include "server/blocked_clients.hpp"
+#include "server/clients/blocked_clients.hpp"
 #include "server/dispatch/command.hpp"
 #include "server/dispatch/command_error.hpp"
 #include "server/effects.hpp"

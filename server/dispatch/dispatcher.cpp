@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "server/clients/pause.hpp"
+#include "server/diagnostics/monitors.hpp"
 #include "server/dispatch/unknown_command.hpp"
 #include "server/host.hpp"
-#include "server/monitors.hpp"
-#include "server/pause.hpp"
 #include "server/pubsub/tracking.hpp"
 #include "server/transactions/watches.hpp"
 

@@ -6,14 +6,14 @@
 
 #include "conf/settings.hpp"
 #include "server/access/access.hpp"
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
+#include "server/diagnostics/stats.hpp"
 #include "server/dispatch/admission.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/command_table.hpp"
 #include "server/dispatch/origin.hpp"
 #include "server/dispatch/timekeeper.hpp"
 #include "server/rules/rules.hpp"
-#include "server/stats.hpp"
 
 namespace mayfly {
 

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "conf/settings.hpp"
-#include "server/latency_monitor.hpp"
-#include "server/slowlog.hpp"
+#include "server/diagnostics/latency_monitor.hpp"
+#include "server/diagnostics/slowlog.hpp"
 #include "storage/gate.hpp"
 
 namespace mayfly {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "conf/settings.hpp"
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "server/net/socket.hpp"
 
 namespace mayfly {

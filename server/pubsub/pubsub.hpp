@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/name_map.hpp"
 
 namespace mayfly {

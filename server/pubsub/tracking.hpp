@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/dispatch/command.hpp"
 #include "server/name_map.hpp"
 #include "storage/keyspace.hpp"

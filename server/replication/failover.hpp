@@ -4,7 +4,7 @@
 // the replica to lead. The writes that waited are refused as on any replica.
 #pragma once
 
-#include "server/pause.hpp"
+#include "server/clients/pause.hpp"
 #include "server/replication/replication.hpp"
 
 namespace mayfly {

@@ -9,8 +9,8 @@
 
 #include <deque>
 
+#include "server/clients/pause.hpp"
 #include "server/dispatch/replayer.hpp"
-#include "server/pause.hpp"
 #include "server/persistence/append_log.hpp"
 #include "server/replication/replicas.hpp"
 #include "server/replication/snapshot_receiver.hpp"

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "server/diagnostics/stats.hpp"
 #include "server/effects.hpp"
 #include "server/rules/rule_set.hpp"
-#include "server/stats.hpp"
 #include "storage/keyspace.hpp"
 
 namespace mayfly {

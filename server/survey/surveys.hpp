@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/survey/soonest_keys.hpp"
 #include "storage/keyspace.hpp"
 

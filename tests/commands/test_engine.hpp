@@ -20,7 +20,7 @@
 #include <gtest/gtest.h>
 
 #include "commands/fake_host.hpp"
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "support/fake_clock.hpp"
 #include "support/resp_value.hpp"
 

@@ -13,7 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "storage/keyspace.hpp"
 
 namespace mayfly {

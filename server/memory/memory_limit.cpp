@@ -1,4 +1,4 @@
-#include "server/memory_limit.hpp"
+#include "server/memory/memory_limit.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "server/client_description.hpp"
+#include "server/clients/client_description.hpp"
 
 #include <fmt/core.h>
 

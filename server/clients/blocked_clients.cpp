@@ -1,4 +1,4 @@
-#include "server/blocked_clients.hpp"
+#include "server/clients/blocked_clients.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 
 #include <algorithm>
 

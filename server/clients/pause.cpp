@@ -1,4 +1,4 @@
-#include "server/pause.hpp"
+#include "server/clients/pause.hpp"
 
 #include <algorithm>
 #include <utility>

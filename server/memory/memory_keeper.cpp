@@ -1,4 +1,4 @@
-#include "server/memory_keeper.hpp"
+#include "server/memory/memory_keeper.hpp"
 
 #include <algorithm>
 

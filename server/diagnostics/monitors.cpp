@@ -1,4 +1,4 @@
-#include "server/monitors.hpp"
+#include "server/diagnostics/monitors.hpp"
 
 #include <utility>
 

@@ -6,7 +6,7 @@
 
 #include "conf/settings.hpp"
 #include "server/effects.hpp"
-#include "server/memory_keeper.hpp"
+#include "server/memory/memory_keeper.hpp"
 #include "storage/evictor.hpp"
 
 namespace mayfly {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/dispatch/command.hpp"
 #include "server/dispatch/timekeeper.hpp"
 #include "storage/gate.hpp"

@@ -7,8 +7,8 @@
 
 #include "conf/settings.hpp"
 #include "server/access/users.hpp"
-#include "server/client.hpp"
-#include "server/stats.hpp"
+#include "server/clients/client.hpp"
+#include "server/diagnostics/stats.hpp"
 
 namespace mayfly {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "server/clients.hpp"
+#include "server/clients/clients.hpp"
 #include "server/dispatch/command.hpp"
 
 namespace mayfly {

@@ -1,4 +1,4 @@
-#include "server/slowlog.hpp"
+#include "server/diagnostics/slowlog.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 
 namespace mayfly {
 

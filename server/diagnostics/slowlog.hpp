@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "conf/settings.hpp"
-#include "server/client.hpp"
+#include "server/clients/client.hpp"
 #include "server/dispatch/command.hpp"
 
 namespace mayfly {

@@ -1,6 +1,6 @@
 #include "conf/directive_reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/directive.hpp"
 

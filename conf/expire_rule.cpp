@@ -4,7 +4,7 @@
 #include <set>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/config_error.hpp"
 #include "conf/statement.hpp"

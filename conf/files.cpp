@@ -13,7 +13,7 @@
 #include <fstream>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/config_error.hpp"
 

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/config_error.hpp"
 #include "protocol/ascii.hpp"

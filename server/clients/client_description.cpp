@@ -1,6 +1,6 @@
 #include "server/clients/client_description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/access/user.hpp"
 

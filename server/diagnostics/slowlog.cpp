@@ -1,6 +1,6 @@
 #include "server/diagnostics/slowlog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/dispatch/secrets.hpp"
 

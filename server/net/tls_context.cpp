@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conf/config_error.hpp"
 #include "conf/syntax.hpp"

@@ -1,6 +1,6 @@
 #include "server/persistence/data_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/digest.hpp"
 #include "protocol/words.hpp"

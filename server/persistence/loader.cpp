@@ -1,6 +1,6 @@
 #include "server/persistence/loader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/words.hpp"
 #include "server/persistence/data_file.hpp"

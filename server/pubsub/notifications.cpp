@@ -1,6 +1,6 @@
 #include "server/pubsub/notifications.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/member_words.hpp"
 

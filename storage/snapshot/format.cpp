@@ -2,7 +2,7 @@
 
 #include <isa-l/crc64.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mayfly::rdb {
 

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/ascii.hpp"
 #include "protocol/words.hpp"

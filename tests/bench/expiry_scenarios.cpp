@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/load_generator.hpp"
 #include "bench/scenarios.hpp"

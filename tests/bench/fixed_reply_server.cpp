@@ -9,7 +9,7 @@
 #include <csignal>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/request_batch.hpp"
 #include "bench/socket_set.hpp"

@@ -1,7 +1,7 @@
 #include <array>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/load_generator.hpp"
 #include "bench/scenarios.hpp"

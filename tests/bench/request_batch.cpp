@@ -6,7 +6,7 @@
 #include <cstring>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/words.hpp"
 

@@ -2,7 +2,7 @@
 #include <future>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/load_generator.hpp"
 #include "bench/scenarios.hpp"

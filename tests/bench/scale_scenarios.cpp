@@ -1,7 +1,7 @@
 // Ten times the keys of the other rows.
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/load_generator.hpp"
 #include "bench/scenarios.hpp"

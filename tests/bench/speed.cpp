@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/fixed_reply_server.hpp"
 

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/scenarios.hpp"
 #include "bench/workloads.hpp"

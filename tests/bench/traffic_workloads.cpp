@@ -1,5 +1,5 @@
 // GET and SET as traffic differs: by value size, connections, transport, and mix.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/workloads.hpp"
 

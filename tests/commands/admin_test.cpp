@@ -1,5 +1,5 @@
 // What a comparison with Redis cannot pin: figures, several clients, time, and Mayfly's own words.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "commands/test_engine.hpp"

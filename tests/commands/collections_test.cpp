@@ -1,5 +1,5 @@
 // What depends on time or on other clients: blocking, field deadlines, and freeing in slices.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"

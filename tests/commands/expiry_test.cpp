@@ -1,5 +1,5 @@
 // The three mechanisms of expiry, as INFO and the commands show them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"

@@ -3,7 +3,7 @@
 #include <regex>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands/test_engine.hpp"
 #include "support/generated_docs.hpp"

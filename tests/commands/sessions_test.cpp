@@ -1,5 +1,5 @@
 // What passes between clients, or depends on time: transactions, messages, tracking and pauses.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "commands/test_engine.hpp"

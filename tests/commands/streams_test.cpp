@@ -2,7 +2,7 @@
 #include <random>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands/test_engine.hpp"
 #include "server/engine.hpp"

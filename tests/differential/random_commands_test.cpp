@@ -5,7 +5,7 @@
 #include <deque>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "differential/server_pair.hpp"

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "integration/server_test.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "integration/server_test.hpp"
 

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mayfly::test {
 namespace {

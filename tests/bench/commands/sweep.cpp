@@ -1,6 +1,6 @@
 #include "bench/commands/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/commands/specimen.hpp"
 

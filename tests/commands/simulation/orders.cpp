@@ -1,6 +1,6 @@
 #include "commands/simulation/orders.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/words.hpp"
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/workload/family.hpp"
 

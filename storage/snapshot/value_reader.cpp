@@ -36,7 +36,7 @@ void add(Builder& set, std::string_view name, std::optional<double> score) {
 
 // Fills a key from a blob, with take(builder, items) for each member.
 template <class Take>
-void unpack(BlobReader items, Key& key, ValueType type, Take take) {
+void unpack(BlobReader& items, Key& key, ValueType type, Take take) {
   Builder collection(key, type);
   while (!items.done()) take(collection, items);
   collection.finish();

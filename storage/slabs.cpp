@@ -12,8 +12,10 @@
 namespace mayfly {
 namespace {
 
-// An evacuation costs a walk over every key, so it has to free this much, and 3% of the data.
+// An evacuation costs a walk over every block, so it has to free this much in all, and this much
+// for each block, though never less than 3% of the data, and never more than 10%.
 constexpr size_t kMinGainBytes = 1024 * 1024;
+constexpr size_t kGainBytesPerBlock = 8;
 
 // Less than this is not worth moving a slab's contents to a fresh one.
 constexpr size_t kMinSlabGainBytes = 8 * 1024;
@@ -112,11 +114,18 @@ void Slabs::unlink(Slab& slab) {
   if (slab.next != nullptr) slab.next->previous = slab.previous;
 }
 
+size_t Slabs::gain_worth_a_walk() const {
+  size_t blocks = 0;
+  for (const Slab* slab : slabs_) blocks += slab->live_slots;
+  return std::max(kMinGainBytes,
+                  std::clamp(blocks * kGainBytesPerBlock, used_bytes_ / 32, used_bytes_ / 10));
+}
+
 // Within each size, the emptiest slabs are emptied into the holes of the others, which takes no new
 // memory. What is left over is less than a slab a size. Those slabs move to fresh ones, a few in
 // each pass, since both copies are resident until the pass ends.
 bool Slabs::plan_evacuation(bool thorough) {
-  const size_t needed_gain = thorough ? 1 : std::max(kMinGainBytes, used_bytes_ / 32);
+  const size_t needed_gain = thorough ? 1 : gain_worth_a_walk();
   if (resident_bytes() - used_bytes_ < needed_gain) return false;
 
   std::array<size_t, kClassCount> hole_bytes{};

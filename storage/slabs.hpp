@@ -123,6 +123,7 @@ class Slabs {
   void free_large(void* block, size_t size);
   Slab& open_slab(size_t slot_bytes);
   static void trim_free_slots(Slab& slab);
+  size_t gain_worth_a_walk() const;
   void retire(Slab& slab);
   void link(Slab& slab);
   void unlink(Slab& slab);

@@ -27,9 +27,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Rows of the command and directive tables name only the fields that they set.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
-# By default GCC leaves much of a look-up out of line, which costs a tenth of a pipelined GET.
-# It also stops inlining too soon in a unit as large as a folder.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-finline-limit=300;--param=inline-unit-growth=100>")
 if(MAYFLY_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -113,6 +110,14 @@ target_link_libraries(mayfly-server PRIVATE mayfly_server OpenSSL::SSL PkgConfig
 if(NOT MAYFLY_SANITIZE)
   find_package(mimalloc REQUIRED)
   target_link_libraries(mayfly-server PRIVATE mimalloc)
+endif()
+
+# By default GCC leaves much of a look-up out of line, which costs a tenth of a pipelined GET. It
+# also has a budget for each unit, and a folder can spend that before its smallest functions are in.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_property(TARGET mayfly_protocol mayfly_expire mayfly_storage mayfly_server mayfly-server
+               APPEND PROPERTY COMPILE_OPTIONS --param=max-inline-insns-single=200
+               --param=max-inline-insns-auto=50 --param=inline-unit-growth=1000)
 endif()
 
 include(scripts/packaging/package.cmake)

@@ -33,7 +33,7 @@ void store(void* to, Word word) {
 [[gnu::always_inline]] inline char* copy_bytes(std::string_view bytes, char* to) {
   const char* const from = bytes.data();
   const size_t size = bytes.size();
-  const auto copy_both_ends = [&](size_t block) {
+  const auto copy_both_ends = [&] [[gnu::always_inline]] (size_t block) {
     std::memcpy(to, from, block);
     std::memcpy(to + size - block, from + size - block, block);
   };
@@ -57,7 +57,7 @@ void store(void* to, Word word) {
 [[gnu::always_inline]] inline bool same_bytes(std::string_view a, std::string_view b) {
   const size_t size = a.size();
   if (size != b.size()) return false;
-  const auto same_ends = [&]<class Word>(Word) {
+  const auto same_ends = [&]<class Word> [[gnu::always_inline]] (Word) {
     const size_t last = size - sizeof(Word);
     return ((load<Word>(a.data()) ^ load<Word>(b.data())) |
             (load<Word>(&a[last]) ^ load<Word>(&b[last]))) == 0;

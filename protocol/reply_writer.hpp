@@ -44,7 +44,8 @@ class ReplyWriter {
     buffer_.commit(copy_bytes("\r\n", copy_bytes(bytes, out)));
   }
 
-  // As OutputBuffer::append_shared().
+  // As OutputBuffer::append_shared(). A shorter string is cheaper to copy.
+  static constexpr size_t kMinSharedBytes = 16 * 1024;
   void shared_bulk(std::shared_ptr<const char> bytes, size_t size);
 
   template <class... Strings>

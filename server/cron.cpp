@@ -10,6 +10,7 @@ using namespace std::chrono_literals;
 // A backlog this old gets as much time as the clients do, and an older one up to kMaxShare times.
 constexpr Duration kEqualShareAge = 50ms;
 constexpr double kMaxShare = 3;
+constexpr int kAveragedTurns = 16;
 
 constexpr Duration kRateSamplePeriod = 95ms;
 
@@ -63,14 +64,16 @@ void Cron::ring_alarm() {
 
 // While work is left over the loop does not sleep, so the time between two slices is the time that
 // clients took. Matching a growing share of it means that they cannot outrun the work they cause.
+// A moving average spreads one long turn over many slices, so that a stall is not multiplied.
 Duration Cron::slice_length(SteadyTime now) {
   if (!behind_since_) {
     behind_since_ = now;
     return kSlice;
   }
+  clients_turn_ += (now - last_slice_end_ - clients_turn_) / kAveragedTurns;
   const std::chrono::duration<double> age = last_slice_end_ - *behind_since_;
   const double share = std::min(age / kEqualShareAge, kMaxShare);
-  return std::max(kSlice, std::chrono::duration_cast<Duration>((now - last_slice_end_) * share));
+  return std::max(kSlice, std::chrono::duration_cast<Duration>(clients_turn_ * share));
 }
 
 void Cron::run_slice() {

@@ -76,6 +76,7 @@ class Cron {
   bool active_expiry_ = true;
   std::optional<SteadyTime> behind_since_;  // Work has been left over after every slice since.
   SteadyTime last_slice_end_;
+  Duration clients_turn_{};  // The usual time between two slices.
   SteadyTime next_rate_sample_;
 };
 

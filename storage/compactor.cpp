@@ -3,10 +3,16 @@
 namespace mayfly {
 
 void Compactor::start(bool thorough) {
-  running_ = running_ || keyspace_.arena().slabs.plan_evacuation(thorough);
+  if (running_ || !keyspace_.arena().slabs.is_worth_evacuating(thorough)) return;
+  running_ = planning_ = true;
 }
 
 void Compactor::step() {
+  if (planning_) {
+    cursor_ = keyspace_.arena().slabs.plan_evacuation(cursor_);
+    planning_ = cursor_ != 0;
+    return;
+  }
   if (!boxed_keys_.empty()) return step_box();
 
   if (!table_done_) {

@@ -1,7 +1,7 @@
 // Returns the memory of sparse slabs by moving their survivors.
 //
 // A block does not know who points to it, so the compactor goes the other way: it walks every table
-// and every box, and lets Slabs::relocate() move the blocks that lie in marked slabs. A pass starts
+// and every box, and lets Slabs::relocate() move the blocks that lie behind a fence. A pass starts
 // only when it will free a fixed share of all memory, which keeps its cost proportional to the
 // deletions that made it necessary.
 #pragma once
@@ -17,7 +17,7 @@ class Compactor {
  public:
   explicit Compactor(Keyspace& keyspace) : keyspace_(keyspace) {}
 
-  // Starts a pass, if none is running and Slabs::plan_evacuation() finds one worthwhile.
+  // Starts a pass, if none is running and the slabs are worth evacuating.
   void start(bool thorough);
   bool is_running() const { return running_; }
 
@@ -31,6 +31,7 @@ class Compactor {
 
   Keyspace& keyspace_;
   bool running_ = false;
+  bool planning_ = false;
   uint64_t passes_ = 0;
   size_t database_ = 0;
   uint64_t cursor_ = 0;

@@ -9,7 +9,8 @@
 #include <cstring>
 
 #ifdef MAYFLY_X86_VECTORS
-#define MAYFLY_VECTORISED __attribute__((target_clones("avx2", "popcnt", "default")))
+#define MAYFLY_VECTORISED \
+  __attribute__((target_clones("arch=x86-64-v4", "avx2", "popcnt", "default")))
 #else
 #define MAYFLY_VECTORISED
 #endif

@@ -5,20 +5,11 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cstring>
 #include <memory>
 #include <new>
 
 namespace mayfly {
 namespace {
-
-// An evacuation costs a walk over every block, so it has to free this much in all, and this much
-// for each block, though never less than 3% of the data, and never more than 10%.
-constexpr size_t kMinGainBytes = 1024 * 1024;
-constexpr size_t kGainBytesPerBlock = 8;
-
-// Less than this is not worth moving a slab's contents to a fresh one.
-constexpr size_t kMinSlabGainBytes = 8 * 1024;
 
 constexpr size_t kMaxSpareLargeBytes = 8 * 1024 * 1024;
 
@@ -74,7 +65,7 @@ void Slabs::free_large(void* block, size_t size) {
 Slabs::Slab& Slabs::open_slab(size_t slot_bytes) {
   static_assert(class_of(kMaxSlotBytes) == kClassCount - 1);
   void* memory = nullptr;
-  size_t touched = 0;
+  uint32_t touched = 0;
   if (empty_.empty()) {
     memory = map_aligned(kSlabBytes);
     madvise(memory, kSlabBytes, MADV_NOHUGEPAGE);
@@ -86,15 +77,15 @@ Slabs::Slab& Slabs::open_slab(size_t slot_bytes) {
   }
   auto* const slab = new (memory) Slab{.slot_bytes = static_cast<uint32_t>(slot_bytes),
                                        .unused = sizeof(Slab),
-                                       .touched_before = static_cast<uint32_t>(touched),
-                                       .index = slabs_.size()};
+                                       .touched_before = touched,
+                                       .index = static_cast<uint32_t>(slabs_.size())};
   slabs_.push_back(slab);
   link(*slab);
   return *slab;
 }
 
 void Slabs::retire(Slab& slab) {
-  if (!slab.evacuating) unlink(slab);
+  if (!slab.is_full()) unlink(slab);
   slabs_.back()->index = slab.index;
   slabs_[slab.index] = slabs_.back();
   slabs_.pop_back();
@@ -114,71 +105,6 @@ void Slabs::unlink(Slab& slab) {
   if (slab.next != nullptr) slab.next->previous = slab.previous;
 }
 
-size_t Slabs::gain_worth_a_walk() const {
-  size_t blocks = 0;
-  for (const Slab* slab : slabs_) blocks += slab->live_slots;
-  return std::max(kMinGainBytes,
-                  std::clamp(blocks * kGainBytesPerBlock, used_bytes_ / 32, used_bytes_ / 10));
-}
-
-// Within each size, the emptiest slabs are emptied into the holes of the others, which takes no new
-// memory. What is left over is less than a slab a size. Those slabs move to fresh ones, a few in
-// each pass, since both copies are resident until the pass ends.
-bool Slabs::plan_evacuation(bool thorough) {
-  const size_t needed_gain = thorough ? 1 : gain_worth_a_walk();
-  if (resident_bytes() - used_bytes_ < needed_gain) return false;
-
-  std::array<size_t, kClassCount> hole_bytes{};
-  std::array<size_t, kClassCount> resident_hole_bytes{};
-  for (const Slab* slab : slabs_) {
-    resident_hole_bytes[class_of(slab->slot_bytes)] += slab->resident_bytes() - slab->live_bytes();
-    hole_bytes[class_of(slab->slot_bytes)] += slab->touched_bytes() - slab->live_bytes();
-  }
-  std::vector<Slab*> candidates = slabs_;
-  std::erase_if(candidates, [](const Slab* slab) { return slab->is_full(); });
-  std::sort(candidates.begin(), candidates.end(),
-            [](const Slab* a, const Slab* b) { return a->live_bytes() < b->live_bytes(); });
-
-  std::vector<Slab*> chosen;
-  size_t possible_gain = 0;
-  size_t fresh_bytes_left = thorough ? SIZE_MAX : std::max(2 * kSlabBytes, used_bytes_ / 64);
-  for (Slab* slab : candidates) {
-    size_t& holes = hole_bytes[class_of(slab->slot_bytes)];
-    size_t& resident_holes = resident_hole_bytes[class_of(slab->slot_bytes)];
-    const size_t closed_bytes = std::min(holes, slab->touched_bytes());
-    const size_t fresh_bytes = slab->touched_bytes() - closed_bytes;
-    const size_t gain = std::min(closed_bytes, resident_holes);
-    if (fresh_bytes > 0 && (gain < kMinSlabGainBytes || gain < fresh_bytes / 24)) continue;
-    holes -= closed_bytes;
-    resident_holes -= gain;
-    possible_gain += gain;
-    if (fresh_bytes > fresh_bytes_left) continue;
-    fresh_bytes_left -= fresh_bytes;
-    chosen.push_back(slab);
-  }
-  if (possible_gain < needed_gain) return false;
-
-  for (Slab* slab : chosen) {
-    unlink(*slab);
-    slab->evacuating = true;
-  }
-  return true;
-}
-
-void Slabs::end_evacuation() {
-  for (Slab* slab : slabs_) {
-    if (slab->evacuating) link(*slab);
-    slab->evacuating = false;
-  }
-}
-
-void* Slabs::relocate(void* block, size_t size) {
-  if (!is_evacuating(block, size)) return block;
-  void* const moved = std::memcpy(allocate(size), block, size);
-  free(block, size);
-  return moved;
-}
-
 size_t Slabs::trim(size_t cursor) {
   if (cursor >= slabs_.size()) return 0;
   Slab& slab = *slabs_[cursor];
@@ -193,12 +119,12 @@ size_t Slabs::trim(size_t cursor) {
 [[gnu::no_sanitize_address]] void Slabs::trim_free_slots(Slab& slab) {
   slab.trimmed = 0;
   for (uint32_t offset = slab.free_list; offset != 0;) {
-    auto* const slot = reinterpret_cast<FreeSlot*>(slab.at(offset));
-    if (slot->trimmed == 0) {
-      slot->trimmed = static_cast<uint32_t>(return_pages(slot + 1, slab.slot_bytes - sizeof *slot));
+    FreeSlot& slot = slab.free_slot(offset);
+    if (slot.trimmed == 0) {
+      slot.trimmed = static_cast<uint32_t>(return_pages(&slot + 1, slab.slot_bytes - sizeof slot));
     }
-    slab.trimmed += slot->trimmed;
-    offset = slot->next;
+    slab.trimmed += slot.trimmed;
+    offset = slot.next;
   }
 }
 

@@ -5,9 +5,11 @@
 // slab's pages are touched in order, so a size that is barely used costs barely any memory.
 //
 // A general heap cannot return a page while one survivor lives on it. Here every slot has an owner
-// that can move it: plan_evacuation() marks the emptiest slabs, owners pass each of their blocks to
-// relocate(), and the marked slabs fall empty and go back to the kernel. Whole pages that are
-// free need no move: trim() returns those inside large slots, and those past a slab's last slot.
+// that can move it. For each size, plan_evacuation() fences off as many slots as there are holes:
+// the emptiest slabs whole, and the end of one more. Owners pass each of their blocks to
+// relocate(), which moves those behind a fence into the holes before one. So an evacuation takes no
+// new memory, and copies no more than it frees. Whole pages that are free need no move: trim()
+// returns those inside large slots, and those past a slab's last slot.
 #pragma once
 
 #include <sanitizer/asan_interface.h>
@@ -17,6 +19,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "expire/prefetch.hpp"
@@ -50,19 +53,20 @@ class Slabs {
   void free(void* block, size_t size);
   uint64_t free_count() const { return free_count_; }
 
-  // Marks slabs for evacuation, unless that would gain too little, and says whether it did. Being
-  // `thorough` makes any gain enough.
-  bool plan_evacuation(bool thorough);
+  // Whether the gain would pay for showing every block. Being `thorough` makes any gain enough.
+  bool is_worth_evacuating(bool thorough) const;
+
+  // Plans for one size at a time. As with SCAN, the cursor starts and ends at 0.
+  size_t plan_evacuation(size_t cursor);
   void end_evacuation();
 
-  // Returns where the block is from now on: elsewhere, if its slab is being evacuated.
+  // Returns where the block is from now on: elsewhere, if it was behind a fence.
   void* relocate(void* block, size_t size);
   static bool is_evacuating(void* block, size_t size) {
-    return size <= kMaxSlotBytes && slab_of(block).evacuating;
+    return size <= kMaxSlotBytes && offset_of(block) >= slab_of(block).fence;
   }
 
-  // Returns the free pages of the slabs in use, a slab at a time. As with SCAN, the cursor starts
-  // and ends at 0.
+  // Returns the free pages of the slabs in use, a slab at a time, with the same kind of cursor.
   size_t trim(size_t cursor);
 
   // Empty slabs are kept for reuse until this returns them to the kernel, one at a time.
@@ -77,6 +81,12 @@ class Slabs {
   static constexpr size_t kMinSlotBytes = 8;
   static constexpr unsigned kStepsPerDoublingBits = 6;
 
+  // What a free slot starts with.
+  struct [[gnu::packed]] FreeSlot {
+    uint32_t next;  // The offset of another; 0 at the end.
+    uint32_t trimmed;
+  };
+
   // The header at the start of a slab. Offsets count from there.
   struct alignas(kMaxAlignment) Slab {
     uint32_t slot_bytes;
@@ -85,23 +95,22 @@ class Slabs {
     uint32_t live_slots;
     uint32_t touched_before;  // Bytes that earlier uses of the slab left resident.
     uint32_t trimmed;         // Bytes of its free slots that were not resident after the last trim.
-    bool evacuating;
-    size_t index;  // In slabs_.
+    uint32_t fence = kSlabBytes;  // No slot is handed out from this offset on.
+    uint32_t fenced_live_slots;
+    uint32_t fenced_free_list;
+    uint32_t index;  // In slabs_.
     Slab* previous;
     Slab* next;
 
     char* at(uint32_t offset) { return reinterpret_cast<char*>(this) + offset; }
-    bool is_full() const { return free_list == 0 && unused + slot_bytes > kSlabBytes; }
-    size_t live_bytes() const { return size_t{live_slots} * slot_bytes; }
-    size_t touched_bytes() const { return unused > touched_before ? unused : touched_before; }
-    size_t resident_bytes() const { return std::max(live_bytes(), touched_bytes() - trimmed); }
+    FreeSlot& free_slot(uint32_t offset) { return *reinterpret_cast<FreeSlot*>(at(offset)); }
+    bool is_full() const { return free_list == 0 && unused + slot_bytes > fence; }
+    uint32_t live_bytes() const { return live_slots * slot_bytes; }
+    uint32_t hole_bytes() const { return unused - uint32_t{sizeof(Slab)} - live_bytes(); }
+    uint32_t touched_bytes() const { return std::max(unused, touched_before); }
+    uint32_t resident_bytes() const { return std::max(live_bytes(), touched_bytes() - trimmed); }
   };
-
-  // What a free slot starts with.
-  struct FreeSlot {
-    uint32_t next;  // The offset of another; 0 at the end.
-    uint32_t trimmed;
-  };
+  static_assert(sizeof(Slab) == kMaxAlignment);
 
   static constexpr unsigned step_bits(size_t last_byte) {
     return static_cast<unsigned>(std::bit_width((last_byte >> (kStepsPerDoublingBits + 1)) | 1));
@@ -123,12 +132,17 @@ class Slabs {
   void free_large(void* block, size_t size);
   Slab& open_slab(size_t slot_bytes);
   static void trim_free_slots(Slab& slab);
-  size_t gain_worth_a_walk() const;
   void retire(Slab& slab);
   void link(Slab& slab);
   void unlink(Slab& slab);
 
-  // For each size, the list of slabs that have room and are not being evacuated.
+  // In slabs_evacuation.cpp.
+  struct Holes;
+  Holes holes_of(size_t size_class) const;
+  void raise_fence(Slab& slab, uint32_t fence);
+  void lift_fence(Slab& slab);
+
+  // For each size, the list of slabs that are not full.
   std::array<Slab*, kClassCount> open_{};
   std::vector<Slab*> slabs_;  // All that have live slots.
   std::vector<Slab*> empty_;
@@ -161,10 +175,15 @@ inline void Slabs::free(void* block, size_t size) {
   ++free_count_;
   if (size > kMaxSlotBytes) return free_large(block, size);
   Slab& slab = slab_of(block);
-  if (slab.is_full() && !slab.evacuating) link(slab);
-  store(block, FreeSlot{.next = slab.free_list});
+  const bool is_fenced = offset_of(block) >= slab.fence;
+  if (is_fenced) {
+    --slab.fenced_live_slots;
+  } else if (slab.is_full()) {
+    link(slab);
+  }
+  uint32_t& list = is_fenced ? slab.fenced_free_list : slab.free_list;
+  store(block, FreeSlot{.next = std::exchange(list, offset_of(block))});
   ASAN_POISON_MEMORY_REGION(block, slab.slot_bytes);
-  slab.free_list = offset_of(block);
   used_bytes_ -= slab.slot_bytes;
   if (--slab.live_slots == 0) retire(slab);
 }

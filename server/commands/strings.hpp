@@ -9,10 +9,9 @@ namespace mayfly {
 
 // A long string is sent from where it is.
 inline void reply_string(Call& call, const Key& key) {
-  constexpr size_t kMinSharedBytes = 16 * 1024;
   if (!key) return call.reply.null();
   const std::string_view value = key.string();
-  if (!key.is_boxed() || value.size() < kMinSharedBytes) [[likely]] {
+  if (!key.is_boxed() || value.size() < ReplyWriter::kMinSharedBytes) [[likely]] {
     return call.reply.bulk(value);
   }
   call.reply.shared_bulk(key.box<BigString>().share(), value.size());

@@ -42,7 +42,9 @@ void MemoryKeeper::step() {
     if (trim_cursor_ == 0) trim_cursor_.reset();
   } else if (compactor_.is_running()) {
     compactor_.step();
-    if (!compactor_.is_running()) slabs_to_unmap_ = SIZE_MAX;
+    if (compactor_.is_running()) return;
+    slabs_to_unmap_ = SIZE_MAX;
+    trim_cursor_ = 0;
   } else if (purge_requested_) {
     purge_requested_ = false;
     review(true);

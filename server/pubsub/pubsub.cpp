@@ -3,6 +3,25 @@
 #include "protocol/glob.hpp"
 
 namespace mayfly {
+namespace {
+
+// A long message is copied once, however many subscribers have yet to read it.
+class MessageBody {
+ public:
+  explicit MessageBody(std::string_view bytes) : bytes_(bytes) {}
+
+  void write_to(ReplyWriter& writer) {
+    if (bytes_.size() < ReplyWriter::kMinSharedBytes) return writer.bulk(bytes_);
+    if (!copy_) copy_ = std::make_shared<const std::string>(bytes_);
+    writer.shared_bulk({copy_, copy_->data()}, copy_->size());
+  }
+
+ private:
+  std::string_view bytes_;
+  std::shared_ptr<const std::string> copy_;
+};
+
+}  // namespace
 
 PubSub::PubSub(const Arena& arena, Clients& clients)
     : clients_(clients), audiences_{Audiences(arena), Audiences(arena), Audiences(arena)} {
@@ -49,12 +68,14 @@ std::vector<std::string> PubSub::subscriptions_of(const Client& client, Topic to
 }
 
 size_t PubSub::publish(Topic topic, std::string_view channel, std::string_view message) {
+  MessageBody body(message);
   size_t receivers = 0;
   const auto send = [&](const std::vector<Client*>& audience, auto... heading) {
     for (Client* client : audience) {
       clients_.push(*client, [&](ReplyWriter& writer) {
         writer.push(sizeof...(heading) + 2);
-        writer.bulks(heading..., channel, message);
+        writer.bulks(heading..., channel);
+        body.write_to(writer);
       });
     }
     receivers += audience.size();

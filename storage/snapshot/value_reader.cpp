@@ -42,11 +42,6 @@ void unpack(BlobReader& items, Key& key, ValueType type, Take take) {
   collection.finish();
 }
 
-void push_all(BlobReader items, Key& key) {
-  unpack(items, key, ValueType::List,
-         [](Builder& list, BlobReader& rest) { list.push(rest.next()); });
-}
-
 void add_members(BlobReader items, Key& key) {
   unpack(items, key, ValueType::Set,
          [](Builder& set, BlobReader& rest) { add(set, {rest.next()}); });
@@ -85,9 +80,9 @@ void ValueReader::read_collection(Tag tag, Key& key) {
   using enum BlobForm;
   switch (tag) {
     case Tag::List:
+    case Tag::ListZiplist:
     case Tag::ListOfZiplists:
     case Tag::ListOfListpacks: return read_list(tag, key);
-    case Tag::ListZiplist: return push_all(blob(Ziplist), key);
 
     case Tag::Set:
     case Tag::Hash:
@@ -130,14 +125,14 @@ void ValueReader::read_collection(Tag tag, Key& key) {
 
 void ValueReader::read_list(Tag tag, Key& key) {
   Builder list(key, ValueType::List);
-  for (uint64_t left = input_.length(); left > 0; --left) {
+  for (uint64_t left = tag == Tag::ListZiplist ? 1 : input_.length(); left > 0; --left) {
     const uint64_t node = tag == Tag::ListOfListpacks ? input_.length()
                           : tag == Tag::List          ? kPlainNode
                                                       : kPackedNode;
     if (node == kPlainNode) {
       list.push(input_.borrow_string(value_));
     } else if (node == kPackedNode) {
-      BlobReader items = blob(tag == Tag::ListOfZiplists ? BlobForm::Ziplist : BlobForm::Listpack);
+      BlobReader items = blob(tag == Tag::ListOfListpacks ? BlobForm::Listpack : BlobForm::Ziplist);
       while (!items.done()) list.push(items.next());
     } else {
       throw DataError("a list has an unknown kind of node");

@@ -1,6 +1,5 @@
 #include "storage/types/builder.hpp"
 
-#include "storage/arena.hpp"
 #include "storage/types/list.hpp"
 
 namespace mayfly {
@@ -13,19 +12,19 @@ Builder::Builder(Key& key, ValueType type, size_t expected) : key_(key), type_(t
 }
 
 void Builder::push(std::string_view item) {
-  if (!may_gather(two_ended_size(item))) return List(key_).push(End::Back, item);
+  if (!has_room_for(two_ended_size(item))) [[unlikely]] {
+    finish();
+    if (!has_room_for(two_ended_size(item))) return List(key_).push(End::Back, item);
+  }
   end_ = write_two_ended(end_, item);
   ++count_;
 }
 
 bool Builder::add(const Member& member) {
-  const bool has_value = type_ == ValueType::Hash;
   if (member.deadline.is_set()) finish();
-  if (may_gather(packed_size(member.name) + (has_value ? packed_size(member.value) : 0))) {
-    if (!note_name(member.name)) return false;
-    end_ = write_packed(end_, member.name);
-    if (has_value) end_ = write_packed(end_, member.value);
-    ++count_;
+  if (may_gather(member)) {
+    if (!names_.add(member.name, next_name(member).data())) return false;
+    gather(member);
     return true;
   }
   Members members(key_, type_);
@@ -35,53 +34,54 @@ bool Builder::add(const Member& member) {
 }
 
 bool Builder::add(const Scored& member) {
-  if (count_ > 0 && is_gathering_ && !(highest_ < member)) finish();
-  if (may_gather(packed_size(member.name) + 1 + sizeof(double))) {
-    if (!note_name(member.name)) return false;
-    append(member);
+  if (count_ > 0 && !(highest_ < member)) finish();
+  const StoredScore score(member.score);
+  if (const Member packed{member.name, score.bytes()}; may_gather(packed)) {
+    if (!names_.add(member.name, next_name(packed).data())) return false;
+    highest_ = {next_name(packed), member.score};
+    gather(packed);
     return true;
   }
   SortedSet set(key_);
   const SortedSet::Slot slot = set.find(member.name);
   if (slot.score) return false;
-  member.score > highest_.score ? append(member) : set.put(slot, member.score);
+  member.score > highest_.score ? set.append(member) : set.put(slot, member.score);
+  highest_.score = std::max(highest_.score, member.score);
   return true;
 }
 
 void Builder::append(const Scored& member) {
-  highest_.score = member.score;
   const StoredScore score(member.score);
-  if (!may_gather(packed_size(member.name) + packed_size(score.bytes()))) {
-    return SortedSet(key_).append(member);
-  }
-  end_ = write_packed(end_, member.name);
-  highest_.name = {end_ - member.name.size(), end_};
-  end_ = write_packed(end_, score.bytes());
-  ++count_;
+  const Member packed{member.name, score.bytes()};
+  may_gather(packed) ? gather(packed) : SortedSet(key_).append(member);
 }
 
 void Builder::finish() {
-  if (!std::exchange(is_gathering_, false) || count_ == 0) return;
-  const std::string_view run(bytes_.data(), end_);
-  copy_bytes(run, CountedRun(key_, type_).splice(0, 0, run.size(), count_));
+  is_gathering_ = false;
+  if (count_ == 0) return;
+  if (type_ == ValueType::List) {
+    List(key_).append(run(), count_);
+  } else {
+    copy_bytes(run(), CountedRun(key_, type_).splice(0, 0, run().size(), count_));
+  }
+  count_ = 0;
+  end_ = bytes_.data();
 }
 
-// Stops gathering if another member of this size does not fit.
-bool Builder::may_gather(size_t bytes) {
-  if (is_gathering_ && !fits_packed(count_ + 1, end_ - bytes_.data() + bytes)) finish();
+// Stops gathering if the member does not fit.
+inline bool Builder::may_gather(const Member& member) {
+  if (is_gathering_ && !has_room_for(packing().size_of(member))) finish();
   return is_gathering_;
 }
 
-// For the name that is written next. Says whether it is new.
-bool Builder::note_name(std::string_view name) {
-  for (uint64_t probe = key_.arena().hash(name);; ++probe) {
-    uint16_t& offset = name_offsets_[probe % name_offsets_.size()];
-    if (offset == 0) {
-      offset = static_cast<uint16_t>(end_ - bytes_.data() + 1);
-      return true;
-    }
-    if (same_bytes(PackedReader({&bytes_[offset - 1], end_}).item(), name)) return false;
-  }
+// Where gather() would put the member's name.
+inline std::string_view Builder::next_name(const Member& member) const {
+  return {end_ + varint_size(member.name.size()), member.name.size()};
+}
+
+inline void Builder::gather(const Member& member) {
+  end_ = packing().write(end_, member);
+  ++count_;
 }
 
 }  // namespace mayfly

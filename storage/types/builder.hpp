@@ -2,12 +2,14 @@
 //
 // Adding to a packed collection searches it and moves it, so building one that way would be
 // quadratic. The builder gathers the packed form aside, finds repeated names through a small index,
-// and gives it to the key in one piece. Whatever that cannot take goes the usual way from then on.
+// and gives it to the key in one piece. Whatever that cannot take goes the usual way from then on,
+// except in a list, which takes one such piece after another.
 #pragma once
 
 #include <array>
 
 #include "storage/types/members.hpp"
+#include "storage/types/packed_names.hpp"
 #include "storage/types/sorted_set.hpp"
 
 namespace mayfly {
@@ -24,22 +26,26 @@ class Builder {
   bool add(const Member& member);
   bool add(const Scored& member);
 
-  // For a new member of a sorted set that sorts after all the others.
+  // For a new member of a sorted set that sorts after all the others. No add() may follow.
   void append(const Scored& member);
 
   // The key has the whole collection from here on. It stays missing if that is empty.
   void finish();
 
  private:
-  bool may_gather(size_t bytes);
-  bool note_name(std::string_view name);
+  Packing packing() const { return {.has_value = type_ != ValueType::Set}; }
+  std::string_view run() const { return {bytes_.data(), end_}; }
+  bool has_room_for(size_t bytes) const { return fits_packed(count_ + 1, run().size() + bytes); }
+  bool may_gather(const Member& member);
+  std::string_view next_name(const Member& member) const;
+  void gather(const Member& member);
 
   Key& key_;
   ValueType type_;
   bool is_gathering_ = true;
   size_t count_ = 0;
   Scored highest_{.score = -HUGE_VAL};  // Its name is known only while gathering.
-  std::array<uint16_t, 2 * kMaxPackedCount> name_offsets_{};  // Plus one, by open addressing.
+  PackedNames names_;
   std::array<char, kMaxPackedBytes> bytes_;
   char* end_ = bytes_.data();
 };

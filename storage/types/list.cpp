@@ -41,6 +41,14 @@ void List::push(End end, std::string_view item) {
   write_two_ended(packed_.splice(offset, 0, two_ended_size(item), size() + 1), item);
 }
 
+void List::append(std::string_view run, size_t count) {
+  if (key_) {
+    if (!key_.is_boxed()) make_long();
+    return sequence().append(run, count);
+  }
+  copy_bytes(run, packed_.splice(0, 0, run.size(), count));
+}
+
 void List::insert(size_t rank, std::string_view item) {
   if (rank == size()) return push(End::Back, item);
   if (!stays_packed(item)) return sequence().insert(sequence().at(rank), item);
@@ -75,11 +83,14 @@ size_t List::remove(std::string_view item, End from, size_t limit) {
 bool List::stays_packed(std::string_view added) {
   if (key_.is_boxed()) return false;
   if (packed_.has_room_for(two_ended_size(added))) return true;
-  auto box = std::make_unique<LongList>(key_.arena().slabs);
-  for (std::string_view rest = packed_.bytes(); !rest.empty();)
-    box->items.push(End::Back, take_first(rest));
-  key_.set_box(ValueType::List, std::move(box));
+  make_long();
   return false;
+}
+
+void List::make_long() {
+  auto box = std::make_unique<LongList>(key_.arena().slabs);
+  if (!empty()) box->items.append(packed_.bytes(), size());
+  key_.set_box(ValueType::List, std::move(box));
 }
 
 }  // namespace mayfly

@@ -26,6 +26,7 @@ class List {
   void walk(End from, size_t skipped, size_t count, Visit visit) const;
 
   void push(End end, std::string_view item);
+  void append(std::string_view run, size_t count);  // Of two-ended items that fit the packed form.
   void insert(size_t rank, std::string_view item);
   void replace(size_t rank, std::string_view item);
 
@@ -39,6 +40,7 @@ class List {
   Sequence& sequence() const;
   size_t offset_of(size_t rank) const { return offset_in(packed_.bytes(), size(), rank); }
   bool stays_packed(std::string_view added);
+  void make_long();
 
   Key& key_;
   CountedRun packed_{key_, ValueType::List};

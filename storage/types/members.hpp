@@ -18,16 +18,11 @@
 
 #include "storage/function_ref.hpp"
 #include "storage/key.hpp"
+#include "storage/types/member.hpp"
 
 namespace mayfly {
 
 class MemberTable;
-
-struct Member {
-  std::string_view name;
-  std::string_view value;
-  Deadline deadline;
-};
 
 // A view of a key that is missing or has the given type. Changes report nothing, and invalidate all
 // slots and views.
@@ -105,8 +100,6 @@ class Members {
   void make_large(size_t expected = 0);
 
  private:
-  struct Packing;
-
   MemberTable& box() const;
   Table& table() const;
   std::string_view packed() const;

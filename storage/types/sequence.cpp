@@ -81,6 +81,13 @@ void Sequence::push(End end, std::string_view item) {
   ++size_;
 }
 
+void Sequence::append(std::string_view run, size_t count) {
+  Chunk chunk = make_chunk(run, count);
+  if (!empty()) chunk.first_rank = chunks_.back().first_rank + chunks_.back().count;
+  chunks_.push_back(chunk);
+  size_ += count;
+}
+
 void Sequence::make_room(End end, size_t bytes) {
   uint64_t rank = 0;
   size_t expected_bytes = kMinRoomBytes;

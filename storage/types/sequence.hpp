@@ -71,6 +71,9 @@ class Sequence {
 
   void push(End end, std::string_view item);
 
+  // Adds a run of `count` two-ended items, at least one, that is within a chunk's limits.
+  void append(std::string_view run, size_t count);
+
   // Takes `count` items, at most size(), off one end. Whole chunks go without being read.
   void pop(End end, size_t count = 1);
 

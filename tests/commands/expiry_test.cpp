@@ -177,6 +177,24 @@ TEST_F(Expiry, ASliceOfAMassExpiryIsShort) {
   EXPECT_TRUE(engine().cron.has_work());
 }
 
+TEST_F(Expiry, SlicesGrowWithBusyClientsButNotWithOneStall) {
+  set_keys("k", 400'000, 1ms);
+  advance(2ms);
+  clock.set_cost_of_reading(1ms);
+  engine().cron.server_cron();
+  const auto slice_after = [&](Duration clients_turn) {
+    clock.advance(clients_turn);
+    const Duration before = clock.elapsed();
+    engine().cron.run_slice();
+    return clock.elapsed() - before;
+  };
+  for (int turn = 0; turn < 10; ++turn) slice_after(0ms);
+  EXPECT_LT(slice_after(50ms), 25ms);
+  for (int turn = 0; turn < 10; ++turn) slice_after(10ms);
+  EXPECT_GT(slice_after(10ms), 15ms);
+  EXPECT_TRUE(engine().cron.has_work());
+}
+
 TEST_F(Expiry, DebugCanLeaveOnlyTheLazyCheck) {
   restart("enable-debug-command yes");
   expect("DEBUG SET-ACTIVE-EXPIRE 0", "+OK");

@@ -119,6 +119,17 @@ TEST_F(Messages, ToThePublisherItselfFollowItsReply) {
   EXPECT_EQ(talk(client(), "EXEC"), "*[:1, +PONG] >[message, c, m]");
 }
 
+TEST_F(Messages, ALongOneOutlivesItsPublisherAndItsFirstReader) {
+  TestClient& early = having_sent("SUBSCRIBE c");
+  TestClient& late = having_sent("PSUBSCRIBE *");
+  const std::string text(100'000, 'm');
+  run_request({"PUBLISH", "c", text});
+  run_request({"PUBLISH", "other", std::string(text.size(), 'x')});
+  EXPECT_EQ(early.receive().at(0).elements.at(2).text, text);
+  disconnect(early);
+  EXPECT_EQ(late.receive().at(0).elements.at(3).text, text);
+}
+
 TEST_F(Messages, ASlowSubscriberIsDroppedAndHurtsNobody) {
   configure("client-output-buffer-limit pubsub 10000 0 0");
   TestClient& slow = having_sent("SUBSCRIBE c");
@@ -325,6 +336,12 @@ TEST_F(Pausing, LatencyRecordsWhatReachesItsThreshold) {
   talk(client(), "DEBUG SLEEP 0.009; DEBUG SLEEP 0.05; DEBUG SLEEP 0.02");
   EXPECT_EQ(talk(client(), "LATENCY LATEST; LATENCY RESET"),
             "*[*[command, :1800000000, :50, :50]] :1");
+}
+
+TEST_F(Pausing, LatencyKeepsTheLast160Spikes) {
+  restart("enable-debug-command yes\nlatency-monitor-threshold 10");
+  for (int i = 0; i < 200; ++i) run("DEBUG SLEEP 1");
+  EXPECT_EQ(run("LATENCY HISTORY command").elements.size(), 160U);
 }
 
 using Rights = Connected;

@@ -10,6 +10,7 @@
 #include "storage/types/list.hpp"
 #include "storage/types/members.hpp"
 #include "storage/types/sorted_set.hpp"
+#include "support/evacuation.hpp"
 
 namespace mayfly {
 namespace {
@@ -44,7 +45,7 @@ class Collections : public testing::Test {
     original.copy_to(copy);
     copy.move_to(original, "", "");
     keyspace.arena().trash.release_all();
-    if (!original.is_boxed() || !keyspace.arena().slabs.plan_evacuation(true)) return;
+    if (!original.is_boxed() || !test::plan_evacuation(keyspace.arena().slabs)) return;
     uint64_t cursor = 0;
     do cursor = original.entry().box().compact(cursor);
     while (cursor != 0);
@@ -76,6 +77,21 @@ class Collections : public testing::Test {
   Keyspace keyspace{1, secret(), 3};
   int compactions = 0;
 };
+
+TEST_F(Collections, ABuilderMakesAListOfAnyLength) {
+  for (const size_t scale : {1, 128, 129, 256, 3000}) {
+    Key list_key = keyspace.database(0).write("list");
+    Builder builder(list_key, ValueType::List);
+    std::vector<std::string> model;
+    while (model.size() < scale) builder.push(model.emplace_back(text(scale)));
+    builder.finish();
+
+    const List list(list_key);
+    ASSERT_EQ(list.size(), scale);
+    for (size_t rank = 0; rank < scale; ++rank) ASSERT_EQ(list.at(rank), model[rank]);
+    list_key.erase();
+  }
+}
 
 TEST_F(Collections, ABuilderRefusesRepeatedNamesAndKeepsTheRestInOrder) {
   for (const size_t scale : {1, 20, 128, 129, 400}) {

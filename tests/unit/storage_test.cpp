@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "storage/table.hpp"
+#include "support/evacuation.hpp"
 #include "support/fake_clock.hpp"
 
 namespace mayfly::test {
@@ -47,8 +48,11 @@ class SlabBlocks : public testing::Test {
     block.bytes = static_cast<char*>(slabs_.relocate(block.bytes, block.size));
   }
 
-  void unmap_empty_slabs() {
-    while (slabs_.empty_slab_count() > 0) slabs_.unmap_empty_slab();
+  void evacuate() {
+    plan_evacuation(slabs_);
+    for (Block& block : blocks_) relocate(block);
+    slabs_.end_evacuation();
+    trim(slabs_);
   }
 
   Random random_{1};
@@ -72,14 +76,14 @@ TEST_F(SlabBlocks, BlocksOfAnySizeAreAlignedAndApart) {
     if (step % 500 == 0) keep_at_random(100);
   }
   keep_at_random(0);
-  unmap_empty_slabs();
+  trim(slabs_);
   EXPECT_EQ(slabs_.used_bytes() + slabs_.resident_bytes(), 0U);
 }
 
 TEST_F(SlabBlocks, FreedSlotsAreUsedAgain) {
   for (int i = 0; i < 10'000; ++i) allocate(1000);
   const size_t resident = slabs_.resident_bytes();
-  EXPECT_FALSE(slabs_.plan_evacuation(false));
+  EXPECT_FALSE(slabs_.is_worth_evacuating(true));
   keep_at_random(1000);
   for (int i = 0; i < 8000; ++i) allocate(1000);
   EXPECT_EQ(slabs_.resident_bytes(), resident);
@@ -90,47 +94,64 @@ TEST_F(SlabBlocks, EvacuationReturnsTheMemoryAroundScatteredSurvivors) {
   keep_at_random(1000);
   ASSERT_GT(slabs_.resident_bytes(), 15 * slabs_.used_bytes());
 
-  for (int pass = 0; pass < 3 && slabs_.plan_evacuation(false); ++pass) {
-    for (Block& block : blocks_) relocate(block);
-    slabs_.end_evacuation();
-    unmap_empty_slabs();
+  ASSERT_TRUE(slabs_.is_worth_evacuating(false));
+  evacuate();
+  EXPECT_FALSE(slabs_.is_worth_evacuating(true));
+  EXPECT_LT(slabs_.resident_bytes(), slabs_.used_bytes() + 1024);
+}
+
+TEST_F(SlabBlocks, OneEvacuationClosesTheHolesOfManySizesWithoutNewMemory) {
+  for (int i = 0; i < 30'000; ++i) allocate(1000 + random_.below(1000));
+  keep_at_random(24'000);
+  const size_t resident = slabs_.resident_bytes();
+  const std::vector<Block> before = blocks_;
+  ASSERT_TRUE(plan_evacuation(slabs_));
+  size_t copied = 0;
+  for (size_t i = 0; i < blocks_.size(); ++i) {
+    relocate(blocks_[i]);
+    copied += blocks_[i].bytes != before[i].bytes ? blocks_[i].size : 0;
   }
-  EXPECT_FALSE(slabs_.plan_evacuation(false));
-  EXPECT_LT(slabs_.resident_bytes(), 2 * slabs_.used_bytes());
+  EXPECT_EQ(slabs_.resident_bytes(), resident);
+  slabs_.end_evacuation();
+  trim(slabs_);
+  EXPECT_LE(copied, resident - slabs_.resident_bytes());
+  EXPECT_LT(slabs_.resident_bytes(), slabs_.used_bytes() + slabs_.used_bytes() / 100);
 }
 
 TEST_F(SlabBlocks, TrimmingReturnsFreePagesAndSparesTheSurvivors) {
-  const auto trim = [&] {
-    unmap_empty_slabs();
-    for (size_t cursor = 0; (cursor = slabs_.trim(cursor)) != 0;) {
-    }
-  };
   for (int round = 0; round < 3; ++round) {
     for (int i = 0; i < 200; ++i) allocate(i % 2 == 0 ? 50'000 : 300'000);
     keep_at_random(60);
-    trim();
+    trim(slabs_);
     EXPECT_LT(slabs_.resident_bytes(), slabs_.used_bytes() + slabs_.used_bytes() / 8);
   }
 
   // This takes over a slab that an earlier size has left resident.
   keep_at_random(0);
   allocate(100);
-  trim();
+  trim(slabs_);
   EXPECT_LT(slabs_.resident_bytes(), 4096U);
 }
 
 TEST_F(SlabBlocks, BlocksMayComeAndGoOrStayBehindDuringAnEvacuation) {
-  for (int round = 0; round < 5; ++round) {
-    for (int i = 0; i < 2000; ++i) allocate(4000);
-    keep_at_random(300);
-    ASSERT_TRUE(slabs_.plan_evacuation(true));
-    for (int step = 0; step < 300; ++step) {
-      relocate(blocks_[random_.below(blocks_.size())]);
-      allocate(4000);
+  for (const size_t size : {250, 4000, 14'000}) {
+    for (int round = 0; round < 12; ++round) {
+      for (size_t i = random_.below(1500) + 400; i > 0; --i) allocate(size);
       keep_at_random(300);
+      ASSERT_TRUE(plan_evacuation(slabs_));
+      for (size_t step = random_.below(600); step > 0; --step) {
+        relocate(blocks_[random_.below(blocks_.size())]);
+        allocate(size);
+        keep_at_random(300);
+        if (step % 200 == 0) trim(slabs_);
+      }
+      if (round % 3 == 0) std::ranges::for_each(blocks_, [&](Block& block) { relocate(block); });
+      slabs_.end_evacuation();
+      ASSERT_EQ(slabs_.used_bytes(), 300 * Slabs::usable_size(size));
     }
-    slabs_.end_evacuation();
-    ASSERT_EQ(slabs_.used_bytes(), 300 * Slabs::usable_size(4000));
+    evacuate();  // No hole has been lost on the way.
+    EXPECT_LT(slabs_.resident_bytes(), slabs_.used_bytes() + 16 * 1024) << size;
+    keep_at_random(0);
   }
 }
 
@@ -208,13 +229,13 @@ class ModelledTable : public testing::Test {
   }
 
   void compact() {
-    arena_.slabs.plan_evacuation(true);
+    plan_evacuation(arena_.slabs);
     size_t visited = 0;
     uint64_t cursor = 0;
     do cursor = table_.compact(cursor, [&](const Entry& /*entry*/) { ++visited; });
     while (cursor != 0);
     arena_.slabs.end_evacuation();
-    while (arena_.slabs.empty_slab_count() > 0) arena_.slabs.unmap_empty_slab();
+    trim(arena_.slabs);
     EXPECT_EQ(visited, model_.size());
   }
 
@@ -341,7 +362,6 @@ TEST_F(ModelledTable, CompactionMovesSurvivorsTogether) {
   for (size_t i = 0; i < 10'000; ++i) {
     if (i % 20 != 0) erase(key_of(i));
   }
-  compact();
   compact();
   EXPECT_LT(arena_.slabs.resident_bytes(), 2 * arena_.slabs.used_bytes());
   EXPECT_TRUE(agrees());

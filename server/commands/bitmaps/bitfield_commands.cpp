@@ -3,7 +3,7 @@
 #include "server/commands/bitmaps/bit_offset.hpp"
 #include "server/commands/bitmaps/bits.hpp"
 #include "server/commands/families.hpp"
-#include "server/commands/scratch_vector.hpp"
+#include "server/commands/scratch.hpp"
 
 namespace mayfly {
 namespace {
@@ -103,7 +103,8 @@ void edit_fields(Call& call, std::span<const Operation> operations, size_t min_s
 }
 
 void bitfield(Call& call) {
-  ScratchVector<Operation, 16> operations;
+  Scratch scratch;
+  auto operations = scratch.list<Operation>(16);
   Overflow overflow = Overflow::Wrap;
   size_t written_size = 0;
   for (Options options(call.args, 2); !options.done();) {
@@ -111,12 +112,12 @@ void bitfield(Call& call) {
       overflow = to_overflow(options.next());
       continue;
     }
-    const Operation& added = operations->emplace_back(take_operation(call, options, overflow));
+    const Operation& added = operations.emplace_back(take_operation(call, options, overflow));
     if (added.action != Action::Get) written_size = std::max(written_size, added.field.end_byte());
   }
-  if (written_size == 0) return read_fields(call, *operations);
+  if (written_size == 0) return read_fields(call, operations);
   if (call.command.has(kReadOnly)) fail("ERR BITFIELD_RO only supports the GET subcommand");
-  edit_fields(call, *operations, written_size);
+  edit_fields(call, operations, written_size);
 }
 
 KeyFlags bitfield_key_flags(Arguments arguments) {

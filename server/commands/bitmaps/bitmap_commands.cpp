@@ -4,7 +4,7 @@
 #include "server/commands/bitmaps/bit_offset.hpp"
 #include "server/commands/bitmaps/bits.hpp"
 #include "server/commands/families.hpp"
-#include "server/commands/scratch_vector.hpp"
+#include "server/commands/scratch.hpp"
 #include "storage/arena.hpp"
 #include "storage/draft.hpp"
 
@@ -127,11 +127,12 @@ BitOperation to_operation(std::string_view word, size_t source_count) {
 void bitop(Call& call) {
   const Arguments names = call.args.subspan(3);
   const BitOperation operation = to_operation(call.args[1], names.size());
-  ScratchVector<std::string_view, 16> sources;
+  Scratch scratch;
+  auto sources = scratch.list<std::string_view>(16);
   size_t size = 0;
   for (const std::string_view name : names) {
-    sources->push_back(call.read(name, ValueType::String).string());
-    size = std::max(size, sources->back().size());
+    sources.push_back(call.read(name, ValueType::String).string());
+    size = std::max(size, sources.back().size());
   }
 
   // The target may be a source too, so the result is built elsewhere.
@@ -140,11 +141,11 @@ void bitop(Call& call) {
   if (size == 0) {
     if (target) target.erase();
   } else if (size <= short_result.size()) {
-    combine_bits(operation, *sources, {short_result.data(), size});
+    combine_bits(operation, sources, {short_result.data(), size});
     target.set_string({short_result.data(), size}, Deadline::never(), "set");
   } else {
     auto result = std::make_unique<BigString>(target.arena().slabs, "", size);
-    combine_bits(operation, *sources, {result->edit(size), size});
+    combine_bits(operation, sources, {result->edit(size), size});
     Draft draft(call.keyspace);
     draft.key().set_box(ValueType::String, std::move(result));
     draft.store_as(target, "set");

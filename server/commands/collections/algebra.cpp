@@ -7,6 +7,7 @@
 #include "storage/gate.hpp"
 #include "storage/prefetcher.hpp"
 #include "storage/types/members.hpp"
+#include "storage/types/packed_names.hpp"
 
 namespace mayfly {
 namespace {
@@ -40,9 +41,10 @@ class Source {
     return is_set_ ? 1 : StoredScore::read(entry->value());
   }
 
-  void for_each(SortedSet::Visitor visit) const {
+  template <class Visit>
+  void for_each(Visit visit) const {
     if (!is_set_) return SortedSet(*key_).walk({0, size_}, false, visit);
-    set().for_each([&](const Member& member) { visit({member.name, 1}); });
+    set().for_each([&](const Member& member) { visit(Scored{member.name, 1}); });
   }
 
   uint64_t scan(uint64_t cursor, size_t count, SortedSet::Visitor visit) const {
@@ -73,10 +75,7 @@ class Tally {
     return {members.emplace_back(member), true};
   }
 
-  std::optional<double> score_of(std::string_view name) {
-    const size_t place = place_of(name);
-    return place != kVacant ? std::optional(members[place].score) : std::nullopt;
-  }
+  bool contains(std::string_view name) { return place_of(name) != kVacant; }
 
   std::vector<Scored> members;
 
@@ -149,9 +148,16 @@ void sift(std::vector<Scored>& members, const Source& source, Keep keep) {
         consider(member, source.score_in(prefetcher.find(*table, member.name).entry));
     }
   } else {
-    Tally index(source.arena(), source.size());
-    source.for_each([&](const Scored& member) { index.add(member); });
-    for (Scored& member : members) consider(member, index.score_of(member.name));
+    PackedNames names;
+    std::array<double, kMaxPackedCount> scores;
+    size_t count = 0;
+    source.for_each([&](const Scored& member) {
+      names.add(member.name, member.name.data());
+      scores[count++] = member.score;
+    });
+    for (Scored& member : members) {
+      consider(member, names.find(member.name).transform([&](size_t i) { return scores[i]; }));
+    }
   }
   members.erase(kept, members.end());
 }
@@ -159,7 +165,7 @@ void sift(std::vector<Scored>& members, const Source& source, Keep keep) {
 std::vector<Scored> members_of(const Source& source) {
   std::vector<Scored> members;
   members.reserve(source.size());
-  source.for_each([&](const Scored& member) { members.push_back(member); });
+  source.for_each([&](const Scored& member) { members.emplace_back(member.name, member.score); });
   return members;
 }
 
@@ -203,8 +209,7 @@ std::vector<Scored> subtract(const Source& first, std::span<const Source> others
   std::vector<Scored> rest = members_of(first);
   if (total < first.size() * others.size() / 2) {
     Tally united = unite(others, {});
-    std::erase_if(rest,
-                  [&](const Scored& member) { return united.score_of(member.name).has_value(); });
+    std::erase_if(rest, [&](const Scored& member) { return united.contains(member.name); });
     return rest;
   }
   for (const Source& other : others) {

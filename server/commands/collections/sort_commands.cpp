@@ -6,6 +6,7 @@
 #include "server/commands/collections/collections.hpp"
 #include "server/commands/families.hpp"
 #include "storage/draft.hpp"
+#include "storage/types/builder.hpp"
 #include "storage/types/list.hpp"
 #include "storage/types/members.hpp"
 #include "storage/types/sorted_set.hpp"
@@ -185,11 +186,13 @@ void sort(Call& call) {
         [&](Value value) { value ? call.reply.bulk(*value) : call.reply.null(); });
   }
   Draft draft(call.keyspace);
+  Builder result(draft.key(), ValueType::List);
   for_each_value([&](Value value) {
     const std::string_view item = value.value_or("");
     if (request.gets) check_fetched(fetched_bytes += item.size(), call);
-    List(draft.key()).push(End::Back, item);
+    result.push(item);
   });
+  result.finish();
   Key target = call.database.write(*request.destination);
   draft.store_as(target, "sortstore");
   call.reply.integer(count);

@@ -2,7 +2,7 @@
 #include "server/commands/families.hpp"
 #include "server/commands/geo/area.hpp"
 #include "server/commands/geo/notation.hpp"
-#include "server/commands/scratch_vector.hpp"
+#include "server/commands/scratch.hpp"
 #include "server/dispatch/call.hpp"
 #include "storage/types/sorted_set.hpp"
 
@@ -34,16 +34,17 @@ void geoadd(Call& call) {
   Options options(call.args, 2);
   const AddOptions conditions(options);
   if (options.done() || options.rest().size() % 3 != 0) fail_syntax();
-  ScratchVector<Scored, 16> members;
+  Scratch scratch;
+  auto members = scratch.list<Scored>(16);
   for (Arguments rest = options.rest(); !rest.empty(); rest = rest.subspan(3)) {
-    members->push_back({rest[2], geo::score_of(geo::to_position(rest[0], rest[1]))});
+    members.push_back({rest[2], geo::score_of(geo::to_position(rest[0], rest[1]))});
   }
 
   Key key = call.modify(call.args[1], ValueType::SortedSet);
   SortedSet set(key);
   size_t added = 0;
   size_t moved = 0;
-  for (const auto& [name, score] : *members) {
+  for (const auto& [name, score] : members) {
     const SortedSet::Slot slot = set.find(name);
     if (slot.score == score || (slot.score ? conditions.only_new : conditions.only_existing)) {
       continue;

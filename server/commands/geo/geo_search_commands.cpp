@@ -3,10 +3,10 @@
 #include "server/commands/families.hpp"
 #include "server/commands/geo/notation.hpp"
 #include "server/commands/geo/search_request.hpp"
-#include "server/commands/scratch_vector.hpp"
+#include "server/commands/scratch.hpp"
 #include "server/dispatch/call.hpp"
 #include "storage/draft.hpp"
-#include "storage/types/sorted_set.hpp"
+#include "storage/types/builder.hpp"
 
 namespace mayfly {
 namespace {
@@ -74,8 +74,9 @@ void store_matches(Call& call, const SearchRequest& request, Matches& matches, E
   }
   std::ranges::sort(matches, std::less{}, &Match::member);
   Draft draft(call.keyspace);
-  SortedSet result(draft.key());
+  Builder result(draft.key(), ValueType::SortedSet, matches.size());
   for (const Match& match : matches) result.append(match.member);
+  result.finish();
   Key target = call.database.write(*request.target);
   draft.store_as(target, event);
   call.reply.integer(matches.size());
@@ -85,11 +86,12 @@ void search(Call& call, SearchSyntax syntax) {
   Key source = call.read(call.args[syntax.source_index()], ValueType::SortedSet);
   const SearchRequest request(syntax, call.args, source);
 
-  ScratchVector<Match, 256> matches;
-  if (source) find_matches(SortedSet(source), request, *matches);
-  sort_and_limit(request, *matches);
-  if (!request.target) return reply_matches(call.reply, request, *matches);
-  store_matches(call, request, *matches,
+  Scratch scratch;
+  auto matches = scratch.list<Match>(256);
+  if (source) find_matches(SortedSet(source), request, matches);
+  sort_and_limit(request, matches);
+  if (!request.target) return reply_matches(call.reply, request, matches);
+  store_matches(call, request, matches,
                 syntax.has_shape_options() ? "geosearchstore" : "georadiusstore");
 }
 

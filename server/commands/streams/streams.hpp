@@ -1,11 +1,10 @@
 // What the stream commands share.
 #pragma once
 
-#include <array>
-#include <memory_resource>
 #include <vector>
 
 #include "server/commands/arguments.hpp"
+#include "server/commands/scratch.hpp"
 #include "server/commands/streams/ids.hpp"
 #include "server/dispatch/call.hpp"
 #include "server/dispatch/command_table.hpp"
@@ -77,18 +76,5 @@ struct EntryRun {
 // An array of the ID and the fields. The caller adds `extra` further elements.
 void reply_entry(ReplyWriter& reply, const StreamEntry& entry, size_t extra = 0);
 void reply_entries(ReplyWriter& reply, const EntryRun& run);
-
-// Memory for a command's lists, which comes from the stack while they are short.
-class Scratch {
- public:
-  template <class Item>
-  std::pmr::vector<Item> list() {
-    return std::pmr::vector<Item>(&resource_);
-  }
-
- private:
-  std::array<std::byte, 4096> bytes_;
-  std::pmr::monotonic_buffer_resource resource_{bytes_.data(), bytes_.size()};
-};
 
 }  // namespace mayfly

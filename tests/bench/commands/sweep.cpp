@@ -7,7 +7,7 @@
 namespace mayfly::bench {
 namespace {
 
-// There are some 700 rows, so each gets this share of the others' time.
+// There are some 800 rows, so each gets this share of the others' time.
 constexpr double kShareOfRound = 0.08;
 
 // One server with a subject on it.

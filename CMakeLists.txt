@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(mayfly VERSION 0.2.0 LANGUAGES CXX)
+project(mayfly VERSION 0.2.1 LANGUAGES CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "Mayfly needs GCC 16 or later. Set CXX to one, or let scripts/run get it.")

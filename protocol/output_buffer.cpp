@@ -23,6 +23,7 @@ void OutputBuffer::append_shared(std::shared_ptr<const char> bytes, size_t size)
   if (!overflowed_) {
     chunks_.push_back({.size = size, .shared = std::move(bytes)});
     sealed_bytes_ += size;
+    shared_bytes_ += size;
   }
   open_chunk(kMaxReserveBytes);
 }
@@ -52,6 +53,7 @@ void OutputBuffer::consume(size_t count) {
     Chunk& sent = chunks_[first_++];
     sent_bytes_ -= sent.size;
     sealed_bytes_ -= sent.size;
+    if (sent.shared) shared_bytes_ -= sent.size;
     sent = {};
   }
   if (first_ > 0 && 2 * first_ >= chunks_.size()) {
@@ -67,7 +69,7 @@ void OutputBuffer::consume(size_t count) {
 void OutputBuffer::release() {
   chunks_ = std::vector<Chunk>();
   cursor_ = end_ = begin_ = nullptr;
-  sealed_bytes_ = sent_bytes_ = first_ = 0;
+  sealed_bytes_ = sent_bytes_ = shared_bytes_ = first_ = 0;
 }
 
 // The last chunk is the one that stays, so doubling soon fits a whole turn's replies in one.

@@ -35,6 +35,7 @@ class OutputBuffer {
   size_t size() const { return sealed_bytes_ + (cursor_ - begin_) - sent_bytes_; }
   bool empty() const { return size() == 0; }
   size_t capacity() const;
+  size_t shared_bytes() const { return shared_bytes_; }  // Part of the capacity.
 
   // Fills `pieces` with the oldest bytes, and returns the part of it that was used.
   std::span<std::string_view> peek(std::span<std::string_view> pieces) const;
@@ -74,6 +75,7 @@ class OutputBuffer {
 
   size_t sealed_bytes_ = 0;  // In the chunks from first_ up to, but not including, the last.
   size_t sent_bytes_ = 0;    // Of chunk first_.
+  size_t shared_bytes_ = 0;
   size_t first_ = 0;
   std::vector<Chunk> chunks_;
   size_t limit_ = SIZE_MAX;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server/slice.hpp"
+
 namespace mayfly {
 namespace {
 

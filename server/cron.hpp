@@ -17,9 +17,6 @@ namespace mayfly {
 
 class Cron {
  public:
-  // How long background work keeps clients waiting at a time, unless it has fallen behind.
-  static constexpr Duration kSlice = std::chrono::microseconds(250);
-
   struct Parts {
     const Settings& settings;
     const Clock& clock;

@@ -24,6 +24,13 @@ void prefetch_value(const Entry& entry) {
   }
 }
 
+void prefetch_box(const Box& box) {
+  constexpr size_t kUsualBytes = 4 * kCacheLineBytes;
+  for (size_t offset = 0; offset < kUsualBytes; offset += kCacheLineBytes) {
+    prefetch(reinterpret_cast<const char*>(&box) + offset);
+  }
+}
+
 }  // namespace
 
 void Prefetcher::run() {
@@ -68,6 +75,7 @@ void Prefetcher::run() {
     const size_t size = entry.size_bytes();
     touch(reinterpret_cast<const char*>(&entry) + std::min(size, kCacheLineBytes) - 1);
     if (size > kCacheLineBytes && entry.type() == ValueType::String) prefetch_value(entry);
+    if (entry.is_boxed()) prefetch_box(entry.box());
   }
 }
 

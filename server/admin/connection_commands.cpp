@@ -94,8 +94,9 @@ void quit(Call& call) {
 }
 
 void reset(Clients& clients, Call& call) {
+  const bool is_skipped = call.client.replies == Client::Replies::Skipping;
   clients.reset(call.client);
-  call.client.reply.status("RESET");
+  if (!is_skipped) call.client.reply.status("RESET");
 }
 
 }  // namespace

@@ -108,7 +108,9 @@ Client* Clients::find(uint64_t id) {
 
 size_t Clients::memory_bytes() const {
   size_t total = 0;
-  for (const auto& [id, client] : clients_) total += client.memory_bytes();
+  for (const auto& [id, client] : clients_) {
+    total += client.memory_bytes() - client.reply.buffer().shared_bytes();
+  }
   return total;
 }
 

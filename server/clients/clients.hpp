@@ -51,6 +51,7 @@ class Clients {
   // Null if it has gone.
   Client* find(uint64_t id);
 
+  // Without what their replies share with the data or with each other.
   size_t memory_bytes() const;
 
   bool needs_authentication(const Client& client) const {

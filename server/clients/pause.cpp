@@ -29,7 +29,15 @@ void Pause::impose(Scope scope) {
 void Pause::settle() {
   const Scope before = std::exchange(scope_, std::max(requested_, imposed_));
   update_hiding();
-  if (scope_ >= before) return;
+  if (scope_ < before) release_all();
+}
+
+void Pause::set_catching_up(bool is_catching_up) {
+  if (std::exchange(is_catching_up_, is_catching_up) && !is_catching_up) release_all();
+}
+
+// Those that still have to wait are held anew.
+void Pause::release_all() {
   for (Client* client : std::exchange(held_, {})) client->unblock(clock_.steady());
 }
 
@@ -39,7 +47,9 @@ std::string_view Pause::name_of_scope() const {
 
 bool Pause::hold(Client& client, CommandFlags flags) {
   const bool would_write = (flags & (kWrite | kMayWrite)) != 0;
-  if (scope_ != Scope::All && !(scope_ == Scope::Writes && would_write)) return false;
+  const bool must_wait = scope_ == Scope::All || (scope_ == Scope::Writes && would_write) ||
+                         (is_catching_up_ && (flags & kAdmin) != 0);
+  if (!must_wait) return false;
   held_.push_back(&client);
   return client.blocked = true;
 }

@@ -37,11 +37,18 @@ class Pause {
   }
   std::string_view name_of_scope() const;
 
+  // While a replica has received writes that it has not applied, operators' commands wait too,
+  // since one that ended the link would lose them. That is no pause for anything else.
+  void set_catching_up(bool is_catching_up);
+  bool awaits_catching_up() const { return is_catching_up_ && !held_.empty(); }
+
   // Blocks the client until the end, if its command has to wait.
+  bool may_hold() const { return is_on() || is_catching_up_; }
   bool hold(Client& client, CommandFlags flags);
 
  private:
   void settle();
+  void release_all();
 
   const Clock& clock_;
   const Timekeeper& timekeeper_;
@@ -49,6 +56,7 @@ class Pause {
   Scope requested_ = Scope::Nothing;
   Scope imposed_ = Scope::Nothing;
   Scope scope_ = Scope::Nothing;  // The wider of those.
+  bool is_catching_up_ = false;
   SteadyTime until_;
   std::vector<Client*> held_;
 };

@@ -69,7 +69,7 @@ void add_hyperloglog_commands(CommandTable& table) {
   table.add(Group::HyperLogLog, {
     {.name = "pfadd", .arity = -2, .flags = kWrite | kDenyOom | kFast,
      .keys = {key_at(1, kRW | kInsert)},
-     .members = kNoMembers, .since = "2.8.9", .syntax = "key [element...]",
+     .members = kAllMembers, .since = "2.8.9", .syntax = "key [element...]",
      .summary = "Shows elements to a HyperLogLog.", .handler = pfadd},
     {.name = "pfcount", .arity = -2, .flags = kReadOnly | kMayWrite, .keys = {key_range(1, -1, kRW | kAccess)},
      .since = "2.8.9", .syntax = "key...",

@@ -77,7 +77,7 @@ struct MemberSpec {
 };
 
 // For a command that names no member, but reads through a packed collection.
-inline constexpr MemberSpec kNoMembers{INT32_MAX};
+inline constexpr MemberSpec kAllMembers{INT32_MAX};
 
 // The arguments after the name that are channels, as far as access rules are concerned.
 enum class ChannelSpec : uint8_t { None, First, All, Patterns };

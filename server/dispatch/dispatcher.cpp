@@ -96,7 +96,7 @@ inline bool Dispatcher::is_plain(const Client& client, const Command* command,
   return command != nullptr && command->accepts(arguments.size()) && client.authenticated &&
          client.user->is_unrestricted() && !client.transaction.is_open() &&
          !client.is_subscribed() && !client.is_tracking && client.wants_reply() &&
-         !parts_.pause.is_on() && parts_.monitors.empty() && !is_busy() &&
+         !parts_.pause.may_hold() && parts_.monitors.empty() && !is_busy() &&
          !parts_.admission.is_concerned_with(*command);
 }
 
@@ -116,7 +116,9 @@ bool Dispatcher::dispatch(Client& client, Command* command, Arguments arguments,
   if (!reason) {
     const Demands demands(client, *command, arguments);
     reason = refusal_by_state(demands);
-    const bool may_pause = parts_.pause.is_on() && client.role == Client::Role::Normal;
+    // A replica cannot catch up while a script runs, and that may never end.
+    const bool may_pause =
+        client.role == Client::Role::Normal && (parts_.pause.is_on() || !is_busy());
     if (!reason && may_pause && parts_.pause.hold(client, demands.of_any)) return false;
   }
 

@@ -4,7 +4,6 @@
 
 #include "conf/settings.hpp"
 #include "storage/snapshot/payload.hpp"
-#include "storage/types/members.hpp"
 
 namespace mayfly {
 namespace {
@@ -22,7 +21,7 @@ std::vector<std::string_view> write_restores(Call& call, const Migration& migrat
   std::vector<std::string_view> names;
   for (const std::string_view name : migration.keys) {
     Key key = call.database.peek(name);
-    const auto payload = payload_of(call, key);
+    const auto payload = rdb::dump_value(key, call.settings.rdbcompression);
     if (!payload) continue;
     const Deadline deadline = key.deadline();
     const int64_t ttl =
@@ -43,13 +42,6 @@ void delete_migrated(Call& call, std::string_view name) {
 }
 
 }  // namespace
-
-std::optional<std::string> payload_of(const Call& call, Key& key) {
-  if (!key || (key.has_timed_members() && Members(key, key.type()).size_up_to(1) == 0)) {
-    return std::nullopt;
-  }
-  return rdb::dump_value(key, call.settings.rdbcompression);
-}
 
 void Migrator::run(Call& call, const Migration& migration) {
   ReplyWriter restores;

@@ -10,9 +10,6 @@
 
 namespace mayfly {
 
-// What DUMP gives. None if there is nothing left alive in the key.
-std::optional<std::string> payload_of(const Call& call, Key& key);
-
 struct Migration {
   struct Target {
     std::string host;

@@ -13,7 +13,7 @@ using std::chrono::milliseconds;
 
 void dump(Call& call) {
   Key key = call.database.read(call.args[1]);
-  const auto payload = payload_of(call, key);
+  const auto payload = rdb::dump_value(key, call.settings.rdbcompression);
   payload ? call.reply.bulk(*payload) : call.reply.null();
 }
 
@@ -42,10 +42,7 @@ struct RestoreOptions {
     const int64_t ttl = to_integer(call.args[2]);
     if (ttl < 0) fail("ERR Invalid TTL value, must be >= 0");
     if (ttl == 0) return Deadline::never();
-    const auto deadline =
-        Deadline::after(is_absolute ? WallTime() : call.now(), ttl, milliseconds(1));
-    if (!deadline) fail("ERR invalid expire time in 'restore' command");
-    return *deadline;
+    return to_deadline(call, call.args[2], is_absolute ? kUnixMilliseconds : kMilliseconds);
   }
 
   bool replaces = false;
@@ -146,7 +143,7 @@ void add_transfer_commands(CommandTable& table, Migrator& migrator) {
                             .first = -2, .last = -1, .keyword = "KEYS", .finder = listed_keys};
   table.add(Group::Generic, {
     {.name = "dump", .arity = 2, .flags = kReadOnly, .keys = {key_at(1, kRO | kAccess)},
-     .members = kNoMembers, .tips = kVaryingOutput, .since = "2.6.0", .syntax = "key",
+     .members = kAllMembers, .tips = kVaryingOutput, .since = "2.6.0", .syntax = "key",
      .summary = "Gives a value in the format of snapshots.", .handler = dump},
     {.name = "restore", .arity = -4, .flags = kWrite | kDenyOom,
      .categories = {Category::Dangerous}, .keys = {kRestored}, .since = "2.6.0",

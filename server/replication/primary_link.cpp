@@ -57,8 +57,13 @@ void PrimaryLink::advance() {
   const SteadyTime now = parts_.clock.steady();
   if (replayer_ && !replayer_->client().is_open()) throw LinkError("a client has killed it");
   if (is_behind_) follow(now);
-  if (!is_behind_) receive(now);
-  if (const auto end = link_->end()) throw LinkError(*end);
+  // An operator waits for one more read at most, or a busy primary could put that off for good.
+  const bool is_awaited = parts_.pause.awaits_catching_up();
+  if (!is_behind_ && !(is_awaited && was_read_awaited_)) {
+    was_read_awaited_ = is_awaited;
+    receive(now);
+  }
+  if (const auto end = link_->end(); end && !has_work()) throw LinkError(*end);
   if (now - heard_at_ > parts_.settings.repl_timeout)
     throw LinkError("it has been silent for repl-timeout");
   if (stage_ == Stage::Following) acknowledge(now);

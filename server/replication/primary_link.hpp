@@ -4,7 +4,8 @@
 // of this one get the same stream. Only whole transactions count.
 //
 // It puts off what it has received when its share of a turn is used up, or while clients are
-// paused. Meanwhile it reads no more, and the primary does not count as silent.
+// paused. Meanwhile it reads no more, and the primary does not count as silent. Short of a pause,
+// what has been received is applied before the link ends, and before an operator's command runs.
 #pragma once
 
 #include <deque>
@@ -93,6 +94,7 @@ class PrimaryLink {
 
   std::optional<Replayer> replayer_;
   bool is_behind_ = false;  // It has put off some of its input.
+  bool was_read_awaited_ = false;
   SteadyTime yielded_at_;
   std::deque<Logged> unsynced_;
   std::optional<uint64_t> logged_offset_;

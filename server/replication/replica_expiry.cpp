@@ -1,6 +1,6 @@
 #include "server/replication/replica_expiry.hpp"
 
-#include "server/cron.hpp"
+#include "server/slice.hpp"
 
 namespace mayfly {
 
@@ -60,7 +60,7 @@ void ReplicaExpiry::maintain() {
   }
   keyspace_.gate().set_time(clock_.wall());
   do is_surveying_ = expire_local_step() || survey_step();
-  while (is_surveying_ && clock_.steady() - start < Cron::kSlice);
+  while (is_surveying_ && clock_.steady() - start < kSlice);
   if (!is_surveying_) oldest_dead_ = oldest_so_far_;
 }
 

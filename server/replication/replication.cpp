@@ -169,6 +169,8 @@ void Replication::maintain() {
   } else if (is_recording_) {
     maintain_stream();
   }
+  const PrimaryLink* const link = follower_ ? follower_->link() : nullptr;
+  parts_.pause.set_catching_up(link != nullptr && link->has_work());
   replicas.maintain();
   confirmations.maintain();
   if (follower_ || settings_.min_replicas_to_write > 0) update_admission();

@@ -21,7 +21,7 @@ class Replication final : private EffectsConsumer {
     Rules& rules;
     Clients& clients;
     BlockedClients& blocked;
-    const Pause& pause;
+    Pause& pause;
     Admission& admission;
     Dispatcher& dispatcher;
     MemoryLimit& limit;

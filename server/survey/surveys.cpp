@@ -1,6 +1,6 @@
 #include "server/survey/surveys.hpp"
 
-#include "server/cron.hpp"
+#include "server/slice.hpp"
 
 namespace mayfly {
 namespace {
@@ -25,7 +25,7 @@ Surveys::Surveys(const Clock& clock, Keyspace& keyspace, Clients& clients)
 }
 
 bool Surveys::run_slice(SoonestKeys& search) const {
-  const SteadyTime until = clock_.steady() + Cron::kSlice;
+  const SteadyTime until = clock_.steady() + kSlice;
   while (!search.step()) {
     if (clock_.steady() >= until) return false;
   }

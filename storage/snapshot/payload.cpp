@@ -1,6 +1,7 @@
 #include "storage/snapshot/payload.hpp"
 
 #include "storage/snapshot/values.hpp"
+#include "storage/types/members.hpp"
 
 namespace mayfly::rdb {
 namespace {
@@ -19,7 +20,10 @@ std::string seal(Version version, bool compresses, FunctionRef<void(Encoder&)> w
 
 }  // namespace
 
-std::string dump_value(Key& key, bool compresses) {
+std::optional<std::string> dump_value(Key& key, bool compresses) {
+  if (!key || (key.has_timed_members() && Members(key, key.type()).size_up_to(1) == 0)) {
+    return std::nullopt;
+  }
   const Tag tag = tag_of(key);
   return seal(version_of(tag), compresses, [&](Encoder& output) {
     output.tag(tag);

@@ -12,8 +12,8 @@
 
 namespace mayfly::rdb {
 
-// Needs a key that exists.
-std::string dump_value(Key& key, bool compresses);
+// None if nothing is alive in the key.
+std::optional<std::string> dump_value(Key& key, bool compresses);
 std::string dump_libraries(std::span<const std::string_view> sources, bool compresses);
 
 class Payload {

@@ -384,6 +384,56 @@ TEST_F(Replicated, AReplicaServesItsClientsWithinALongRunOfTheStream) {
   replica.expect("ZCARD z", ":100");
 }
 
+// The replica has received a run of the stream, and has applied only its start.
+class Behind : public Replicated {
+ protected:
+  Behind() {
+    for (int i = 0; i < 100; ++i) primary.run(fmt::format("ZADD z 0 {}", i));
+    replica.clock.set_cost_of_reading(100us);
+    replica.run("PING");
+    EXPECT_LT(replica.run("ZCARD z").integer(), 50);
+  }
+};
+
+TEST_F(Behind, APromotionKeepsWhatWasReceived) {
+  replica.client().send("REPLICAOF NO ONE\r\n");
+  pass(200ms);
+  replica.client().send("ZCARD z\r\n");
+  EXPECT_EQ(replica.client().receive().at(1).integer(), 100);
+  EXPECT_EQ(replica.info("role"), "master");
+}
+
+TEST_F(Behind, APromotionKeepsWhatArrivedBeforeIt) {
+  primary.run("SET last v");
+  replica.client().send("REPLICAOF NO ONE\r\n");
+  for (int turn = 0; turn < 100; ++turn) replica.client().send("");
+  EXPECT_EQ(replica.client().receive().size(), 1);
+  replica.expect("GET last", "'v'");
+}
+
+TEST_F(Behind, APromotionInATransactionWaitsToo) {
+  replica.client().send("MULTI\r\nREPLICAOF NO ONE\r\nZCARD z\r\nEXEC\r\n");
+  pass(200ms);
+  EXPECT_EQ(replica.client().receive().at(3).elements.at(1).integer(), 100);
+}
+
+TEST_F(Behind, ABusyPrimaryCannotPutAPromotionOff) {
+  replica.client().send("REPLICAOF NO ONE\r\n");
+  for (int turn = 0; turn < 30; ++turn) {
+    for (int i = 0; i < 500; ++i) primary.run("INCR n");
+    replica.clock.advance(10ms);
+    replica.client().send("");  // One turn.
+  }
+  EXPECT_EQ(replica.client().receive().size(), 1);
+}
+
+TEST_F(Behind, ABrokenLinkKeepsWhatWasReceived) {
+  replica.wire.is_cut = true;
+  pass(200ms);
+  replica.expect("ZCARD z", ":100");
+  EXPECT_EQ(replica.info("master_link_status"), "down");
+}
+
 TEST_F(Replicated, AShutdownWaitsForReplicasToCatchUp) {
   replica.wire.is_stalled = true;
   primary.client().send("SET k v\r\nSHUTDOWN\r\n");

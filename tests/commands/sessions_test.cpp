@@ -125,6 +125,7 @@ TEST_F(Messages, ALongOneOutlivesItsPublisherAndItsFirstReader) {
   const std::string text(100'000, 'm');
   run_request({"PUBLISH", "c", text});
   run_request({"PUBLISH", "other", std::string(text.size(), 'x')});
+  EXPECT_LT(statistic("mem_clients_normal"), 3 * 100'000);
   EXPECT_EQ(early.receive().at(0).elements.at(2).text, text);
   disconnect(early);
   EXPECT_EQ(late.receive().at(0).elements.at(3).text, text);
@@ -218,6 +219,7 @@ TEST_F(Messages, ClientReplySilencesARequestThatBlocksHoweverItsWaitEnds) {
 TEST_F(Messages, ClientReplyChangesNothingButTheReplies) {
   EXPECT_EQ(talk(having_sent("HELLO 3"), "CLIENT REPLY SKIP; HELLO; GET k"), "_");
   EXPECT_EQ(talk(client(), "CLIENT REPLY SKIP; CLIENT REPLY SKIP; ECHO a; ECHO b"), "b");
+  EXPECT_EQ(talk(client(), "CLIENT REPLY SKIP; RESET; ECHO a"), "a");
   having_sent(
       R"lua(CLIENT REPLY OFF; EVAL "redis.call('WAIT', 0, 0) redis.call('SET', 'k', 'v')" 0)lua");
   expect("GET k", "'v'");

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "expire/prefetch.hpp"
 #include "protocol/bytes.hpp"
 #include "storage/lanes.hpp"
 
@@ -39,6 +40,15 @@ template <int Digits>
   }
 }
 
+// The processor's own prefetching stops at the end of each page.
+template <size_t BlockBytes>
+[[gnu::always_inline]] inline void prefetch_ahead(std::string_view rest) {
+  constexpr size_t kDistance = 4096;
+  if (rest.size() < kDistance + BlockBytes) return;
+#pragma GCC unroll 8
+  for (size_t offset = 0; offset < BlockBytes; offset += 64) prefetch(&rest[kDistance + offset]);
+}
+
 MAYFLY_VECTORISED uint64_t ones_in(const char* bytes, size_t size) {
   constexpr size_t kBlockBytes = kLaneBytes << kSumDigits;
   uint64_t ones = 0;
@@ -46,6 +56,7 @@ MAYFLY_VECTORISED uint64_t ones_in(const char* bytes, size_t size) {
   if (size >= kBlockBytes) {
     WordLane digits[kSumDigits] = {};
     for (; done + kBlockBytes <= size; done += kBlockBytes) {
+      prefetch_ahead<kBlockBytes>({bytes + done, size - done});
       WordLane carry;
       add_lanes<kSumDigits>(bytes + done, digits, carry);
       ones += ones_in_lane(carry);

@@ -1,6 +1,5 @@
 #include "expire/expires_dict.hpp"
 
-#include <span>
 #include <utility>
 
 namespace mayfly {
@@ -36,29 +35,14 @@ ExpiresDict::Draw ExpiresDict::draw(Random& random) const {
   return {{static_cast<uint32_t>(segment), bucket}, static_cast<unsigned>(rank)};
 }
 
-// No processor could predict which cells are due, so the loop has no branch on that.
 std::vector<uint32_t> ExpiresDict::buckets_before(uint32_t segment, Deadline bound) const {
-  if (segment >= segments_.size() || tree_.leaf(segment).earliest >= bound) return {};
-  const std::span cells = segments_[segment];
-  constexpr size_t kCellsPerCacheLine = 64 / sizeof(Cell);
-  for (size_t i = 0; i < cells.size(); i += kCellsPerCacheLine) prefetch(&cells[i]);
-
-  std::vector<uint32_t> buckets(cells.size());
-  size_t count = 0;
-#pragma GCC unroll 4
+  std::vector<uint32_t> buckets;
+  if (segment >= segments_.size() || tree_.leaf(segment).earliest >= bound) return buckets;
+  const std::vector<Cell>& cells = segments_[segment];
   for (uint32_t bucket = 0; bucket < cells.size(); ++bucket) {
-    buckets[count] = bucket;
-    count += cells[bucket].earliest() < bound ? 1 : 0;
+    if (cells[bucket].count() > 0 && cells[bucket].earliest() < bound) buckets.push_back(bucket);
   }
-  buckets.resize(count);
   return buckets;
-}
-
-void ExpiresDict::summarise(uint32_t segment) {
-  Summary summary;
-#pragma GCC unroll 4
-  for (const Cell cell : segments_[segment]) summary.include(cell.summary());
-  tree_.assign(segment, summary);
 }
 
 size_t ExpiresDict::memory_bytes() const {

@@ -109,7 +109,6 @@ class ExpiresDict {
   }
 
   void open_segment(uint32_t segment, uint32_t bucket_count);
-  void summarise(uint32_t segment);
 
   std::vector<std::vector<Cell>> segments_;
   SummaryTree tree_;
@@ -118,17 +117,32 @@ class ExpiresDict {
 template <SweptBuckets Buckets>
 uint32_t ExpiresDict::sweep_segment(WallTime now, Buckets buckets) {
   const auto segment = static_cast<uint32_t>(tree_.earliest_leaf());
-  const std::vector<uint32_t> due = buckets_before(segment, Deadline::at(now));
-  for (const uint32_t bucket : due) buckets.prefetch_bucket(Place{segment, bucket});
+  std::vector<Cell>& cells = segments_[segment];
+  constexpr size_t kCellsPerCacheLine = 64 / sizeof(Cell);
+  for (size_t i = 0; i < cells.size(); i += kCellsPerCacheLine) prefetch(&cells[i]);
+
+  Summary survivors;
+  std::vector<uint32_t> due;
+  due.reserve(cells.size());
+  for (uint32_t bucket = 0; bucket < cells.size(); ++bucket) {
+    if (cells[bucket].earliest().has_passed(now)) {
+      buckets.prefetch_bucket(Place{segment, bucket});
+      due.push_back(bucket);
+    } else {
+      survivors.include(cells[bucket].summary());
+    }
+  }
 
   constexpr size_t kLookAhead = 6;
   for (size_t i = 0; i < due.size() + kLookAhead; ++i) {
     if (i < due.size()) buckets.prefetch_entries(Place{segment, due[i]});
     if (i < kLookAhead) continue;
     const uint32_t bucket = due[i - kLookAhead];
-    segments_[segment][bucket] = Cell(buckets.reclaim(Place{segment, bucket}));
+    const Summary left = buckets.reclaim(Place{segment, bucket});
+    cells[bucket] = Cell(left);
+    survivors.include(left);
   }
-  summarise(segment);
+  tree_.assign(segment, survivors);
   return segment;
 }
 

@@ -44,11 +44,16 @@ class PackedNames {
 
   static size_t hash(std::string_view name) {
     constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-    uint64_t mixed = 0;
-    for (; name.size() >= sizeof mixed; name.remove_prefix(sizeof mixed)) {
-      mixed = std::byteswap((mixed ^ load<uint64_t>(name.data())) * kGoldenRatio);
+    uint64_t mixed = name.size();
+    if (name.size() < sizeof mixed) {
+      for (const char byte : name) mixed = mixed << 8 | static_cast<uint8_t>(byte);
+    } else {
+      const size_t last = name.size() - sizeof mixed;
+      for (size_t offset = 0; offset < last; offset += sizeof mixed) {
+        mixed = std::byteswap((mixed ^ load<uint64_t>(&name[offset])) * kGoldenRatio);
+      }
+      mixed ^= load<uint64_t>(&name[last]);
     }
-    for (const char byte : name) mixed = std::rotl(mixed, 8) ^ static_cast<uint8_t>(byte);
     return mixed * kGoldenRatio >> (64 - kPlaceBits);
   }
 

@@ -20,13 +20,7 @@ void Builder::push(std::string_view item) {
   ++count_;
 }
 
-bool Builder::add(const Member& member) {
-  if (member.deadline.is_set()) finish();
-  if (may_gather(member)) {
-    if (!names_.add(member.name, next_name(member).data())) return false;
-    gather(member);
-    return true;
-  }
+bool Builder::add_to_key(const Member& member) {
   Members members(key_, type_);
   const Members::Slot slot = members.find(member.name);
   if (!slot) members.put(slot, member.value, member.deadline);
@@ -66,22 +60,6 @@ void Builder::finish() {
   }
   count_ = 0;
   end_ = bytes_.data();
-}
-
-// Stops gathering if the member does not fit.
-inline bool Builder::may_gather(const Member& member) {
-  if (is_gathering_ && !has_room_for(packing().size_of(member))) finish();
-  return is_gathering_;
-}
-
-// Where gather() would put the member's name.
-inline std::string_view Builder::next_name(const Member& member) const {
-  return {end_ + varint_size(member.name.size()), member.name.size()};
-}
-
-inline void Builder::gather(const Member& member) {
-  end_ = packing().write(end_, member);
-  ++count_;
 }
 
 }  // namespace mayfly

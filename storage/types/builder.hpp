@@ -39,6 +39,7 @@ class Builder {
   bool may_gather(const Member& member);
   std::string_view next_name(const Member& member) const;
   void gather(const Member& member);
+  bool add_to_key(const Member& member);
 
   Key& key_;
   ValueType type_;
@@ -49,5 +50,29 @@ class Builder {
   std::array<char, kMaxPackedBytes> bytes_;
   char* end_ = bytes_.data();
 };
+
+inline bool Builder::add(const Member& member) {
+  if (member.deadline.is_set()) finish();
+  if (!may_gather(member)) return add_to_key(member);
+  if (!names_.add(member.name, next_name(member).data())) return false;
+  gather(member);
+  return true;
+}
+
+// Stops gathering if the member does not fit.
+inline bool Builder::may_gather(const Member& member) {
+  if (is_gathering_ && !has_room_for(packing().size_of(member))) finish();
+  return is_gathering_;
+}
+
+// Where gather() would put the member's name.
+inline std::string_view Builder::next_name(const Member& member) const {
+  return {end_ + varint_size(member.name.size()), member.name.size()};
+}
+
+inline void Builder::gather(const Member& member) {
+  end_ = packing().write(end_, member);
+  ++count_;
+}
 
 }  // namespace mayfly

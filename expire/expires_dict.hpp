@@ -118,8 +118,7 @@ template <SweptBuckets Buckets>
 uint32_t ExpiresDict::sweep_segment(WallTime now, Buckets buckets) {
   const auto segment = static_cast<uint32_t>(tree_.earliest_leaf());
   std::vector<Cell>& cells = segments_[segment];
-  constexpr size_t kCellsPerCacheLine = 64 / sizeof(Cell);
-  for (size_t i = 0; i < cells.size(); i += kCellsPerCacheLine) prefetch(&cells[i]);
+  prefetch_lines(cells.data(), cells.size() * sizeof(Cell));
 
   Summary survivors;
   std::vector<uint32_t> due;

@@ -6,7 +6,7 @@
 namespace mayfly {
 namespace {
 
-constexpr size_t kCacheLineBytes = 64;
+constexpr size_t kUsualBoxBytes = 4 * kCacheLineBytes;
 
 // Some processors drop a prefetch while they are busy with others. None drops a load.
 void touch(const void* byte) {
@@ -21,13 +21,6 @@ void prefetch_value(const Entry& entry) {
   for (size_t left = value.size(); left > kCacheLineBytes / 2;
        left -= std::min(left, kCacheLineBytes)) {
     prefetch(&value[left - 1]);
-  }
-}
-
-void prefetch_box(const Box& box) {
-  constexpr size_t kUsualBytes = 4 * kCacheLineBytes;
-  for (size_t offset = 0; offset < kUsualBytes; offset += kCacheLineBytes) {
-    prefetch(reinterpret_cast<const char*>(&box) + offset);
   }
 }
 
@@ -75,7 +68,7 @@ void Prefetcher::run() {
     const size_t size = entry.size_bytes();
     touch(reinterpret_cast<const char*>(&entry) + std::min(size, kCacheLineBytes) - 1);
     if (size > kCacheLineBytes && entry.type() == ValueType::String) prefetch_value(entry);
-    if (entry.is_boxed()) prefetch_box(entry.box());
+    if (entry.is_boxed()) prefetch_lines(&entry.box(), kUsualBoxBytes);
   }
 }
 

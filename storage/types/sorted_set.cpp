@@ -4,6 +4,7 @@
 #include <array>
 
 #include "storage/gate.hpp"
+#include "storage/types/member.hpp"
 #include "storage/types/member_table.hpp"
 #include "storage/types/members.hpp"
 #include "storage/types/packed.hpp"
@@ -191,10 +192,11 @@ void SortedSet::append(const Scored& member) {
 // Returns false, and leaves a large set, if the member does not fit.
 bool SortedSet::insert_packed(size_t offset, const Scored& member) {
   const StoredScore score(member.score);
-  const size_t bytes = packed_size(member.name) + packed_size(score.bytes());
+  constexpr Packing kPacking{.has_value = true};
+  const Member packed{member.name, score.bytes()};
+  const size_t bytes = kPacking.size_of(packed);
   if (packed_.has_room_for(bytes)) {
-    write_packed(write_packed(packed_.splice(offset, 0, bytes, size() + 1), member.name),
-                 score.bytes());
+    kPacking.write(packed_.splice(offset, 0, bytes, size() + 1), packed);
     return true;
   }
   make_large();

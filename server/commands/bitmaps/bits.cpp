@@ -18,6 +18,9 @@ namespace {
 
 constexpr int kSumDigits = 4;
 
+// The processor's own prefetching stops at the end of each page.
+constexpr size_t kPrefetchDistance = 4096;
+
 [[gnu::always_inline]] inline uint64_t ones_in_lane(const WordLane& lane) {
   return __builtin_popcountll(lane[0]) + __builtin_popcountll(lane[1]) +
          __builtin_popcountll(lane[2]) + __builtin_popcountll(lane[3]);
@@ -40,15 +43,6 @@ template <int Digits>
   }
 }
 
-// The processor's own prefetching stops at the end of each page.
-template <size_t BlockBytes>
-[[gnu::always_inline]] inline void prefetch_ahead(std::string_view rest) {
-  constexpr size_t kDistance = 4096;
-  if (rest.size() < kDistance + BlockBytes) return;
-#pragma GCC unroll 8
-  for (size_t offset = 0; offset < BlockBytes; offset += 64) prefetch(&rest[kDistance + offset]);
-}
-
 MAYFLY_VECTORISED uint64_t ones_in(const char* bytes, size_t size) {
   constexpr size_t kBlockBytes = kLaneBytes << kSumDigits;
   uint64_t ones = 0;
@@ -56,7 +50,8 @@ MAYFLY_VECTORISED uint64_t ones_in(const char* bytes, size_t size) {
   if (size >= kBlockBytes) {
     WordLane digits[kSumDigits] = {};
     for (; done + kBlockBytes <= size; done += kBlockBytes) {
-      prefetch_ahead<kBlockBytes>({bytes + done, size - done});
+      const size_t ahead = done + kPrefetchDistance;
+      if (ahead + kBlockBytes <= size) prefetch_lines(bytes + ahead, kBlockBytes);
       WordLane carry;
       add_lanes<kSumDigits>(bytes + done, digits, carry);
       ones += ones_in_lane(carry);

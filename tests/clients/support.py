@@ -13,6 +13,8 @@ HOST = "127.0.0.1"
 PORT = int(os.environ["MAYFLY_PORT"])
 URL = f"redis://{HOST}:{PORT}"
 
+given_ports = set()
+
 
 def until(condition, seconds=10):
     """Returns the first true result of condition(), or fails."""
@@ -25,15 +27,21 @@ def until(condition, seconds=10):
 
 
 def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
+    """Never returns a port twice: the program that got it may not have bound it yet."""
+    while True:
+        with socket.create_server((HOST, 0)) as listener:
+            port = listener.getsockname()[1]
+        if port not in given_ports:
+            given_ports.add(port)
+            return port
 
 
-def answers(client):
+def unless_cut_off(request, *arguments):
+    """Returns the result of the request, or None if its connection fails."""
     try:
-        return client.ping()
-    except redis.ConnectionError:
-        return False
+        return request(*arguments)
+    except (redis.ConnectionError, redis.TimeoutError):
+        return None
 
 
 class ServerTest(unittest.TestCase):
@@ -64,5 +72,5 @@ class ServerTest(unittest.TestCase):
         client.process = self.spawn(
             os.environ["MAYFLY_SERVER"], "--bind", HOST, "--port", port, "--save", "", *arguments
         )
-        until(lambda: answers(client))
+        until(lambda: unless_cut_off(client.ping))
         return client

@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-from support import HOST, PORT, ServerTest, answers, free_port, until
+from support import HOST, PORT, ServerTest, free_port, unless_cut_off, until
 
 
 class NutcrackerTest(ServerTest):
@@ -22,7 +22,7 @@ class NutcrackerTest(ServerTest):
             "-a", HOST, "-s", free_port(),
         )
         proxy = self.connect(port)
-        until(lambda: answers(proxy))
+        until(lambda: unless_cut_off(proxy.ping))
 
         keys = [f"key:{number}" for number in range(200)]
         proxy.mset({key: key for key in keys})

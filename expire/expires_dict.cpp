@@ -1,5 +1,6 @@
 #include "expire/expires_dict.hpp"
 
+#include <span>
 #include <utility>
 
 namespace mayfly {
@@ -43,6 +44,48 @@ std::vector<uint32_t> ExpiresDict::buckets_before(uint32_t segment, Deadline bou
     if (cells[bucket].count() > 0 && cells[bucket].earliest() < bound) buckets.push_back(bucket);
   }
   return buckets;
+}
+
+// Appends a segment's due buckets, and summarises the others.
+Summary ExpiresDict::sift(uint32_t segment, WallTime now, std::vector<Place>& due) const {
+  const std::span cells(segments_[segment]);
+  Summary others;
+  for (uint32_t bucket = 0; bucket < cells.size(); ++bucket) {
+    if (cells[bucket].earliest().has_passed(now)) [[unlikely]] {
+      due.push_back({segment, bucket});
+    } else {
+      others.include(cells[bucket].summary());
+    }
+  }
+  return others;
+}
+
+ExpiresDict::Harvest ExpiresDict::gather_due(WallTime now) const {
+  constexpr size_t kEnoughBuckets = 128;
+  Harvest harvest;
+  std::vector<uint32_t>& segments = harvest.segments;
+  segments.reserve(Harvest::kGroupSize);
+  harvest.buckets.reserve(std::min<size_t>(size(), 3 * kEnoughBuckets));
+  const auto first = static_cast<uint32_t>(tree_.earliest_leaf());
+  for (uint32_t offset = 0; offset < Harvest::kGroupSize; ++offset) {
+    const uint32_t segment = first ^ offset;
+    if (segment < segments_.size() && tree_.leaf(segment).earliest.has_passed(now))
+      segments.push_back(segment);
+  }
+
+  const auto prefetch_cells = [&](size_t index) {
+    if (index >= segments.size()) return;
+    const std::span cells(segments_[segments[index]]);
+    prefetch_lines(cells.data(), cells.size_bytes());
+  };
+  prefetch_cells(0);
+  size_t taken = 0;
+  for (; taken < segments.size() && harvest.buckets.size() < kEnoughBuckets; ++taken) {
+    prefetch_cells(taken + 1);
+    harvest.survivors_of(segments[taken]) = sift(segments[taken], now, harvest.buckets);
+  }
+  segments.resize(taken);
+  return harvest;
 }
 
 size_t ExpiresDict::memory_bytes() const {

@@ -11,6 +11,7 @@
 // comes due, and the sweep then corrects it.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <vector>
@@ -77,10 +78,11 @@ class ExpiresDict {
   // The buckets of a segment that may hold a deadline before `bound`.
   std::vector<uint32_t> buckets_before(uint32_t segment, Deadline bound) const;
 
-  // Reclaims what is dead in the segment that was due first, and returns that segment. Needs
+  // Reclaims what is dead in the segment that was due first, and returns the segments swept. If
+  // little is due there, they include others, so that their cache misses overlap. Needs
   // earliest().has_passed(now).
   template <SweptBuckets Buckets>
-  uint32_t sweep_segment(WallTime now, Buckets buckets);
+  std::vector<uint32_t> sweep_some(WallTime now, Buckets buckets);
 
   size_t memory_bytes() const;
 
@@ -102,6 +104,20 @@ class ExpiresDict {
     uint64_t bits_;
   };
 
+  // The due buckets of some segments from one aligned group, and what their other buckets hold.
+  struct Harvest {
+    static constexpr uint32_t kGroupSize = 16;
+
+    std::vector<uint32_t> segments;
+    std::vector<Place> buckets;
+    std::array<Summary, kGroupSize> survivors;
+
+    Summary& survivors_of(uint32_t segment) { return survivors[segment % kGroupSize]; }
+  };
+
+  Harvest gather_due(WallTime now) const;
+  Summary sift(uint32_t segment, WallTime now, std::vector<Place>& due) const;
+
   void adjust(Place place, int count, Deadline deadline) {
     Cell& cell = segments_[place.segment][place.bucket];
     cell = Cell({std::min(cell.earliest(), deadline), cell.count() + static_cast<unsigned>(count)});
@@ -114,35 +130,24 @@ class ExpiresDict {
   SummaryTree tree_;
 };
 
+// Each stage starts the loads that the next will need some buckets later.
 template <SweptBuckets Buckets>
-uint32_t ExpiresDict::sweep_segment(WallTime now, Buckets buckets) {
-  const auto segment = static_cast<uint32_t>(tree_.earliest_leaf());
-  std::vector<Cell>& cells = segments_[segment];
-  prefetch_lines(cells.data(), cells.size() * sizeof(Cell));
-
-  Summary survivors;
-  std::vector<uint32_t> due;
-  due.reserve(cells.size());
-  for (uint32_t bucket = 0; bucket < cells.size(); ++bucket) {
-    if (cells[bucket].earliest().has_passed(now)) {
-      buckets.prefetch_bucket(Place{segment, bucket});
-      due.push_back(bucket);
-    } else {
-      survivors.include(cells[bucket].summary());
-    }
+std::vector<uint32_t> ExpiresDict::sweep_some(WallTime now, Buckets buckets) {
+  constexpr size_t kLookAhead = 8;
+  Harvest harvest = gather_due(now);
+  const std::vector<Place>& due = harvest.buckets;
+  for (size_t i = 0; i < due.size() + 2 * kLookAhead; ++i) {
+    if (i < due.size()) buckets.prefetch_bucket(due[i]);
+    if (i - kLookAhead < due.size()) buckets.prefetch_entries(due[i - kLookAhead]);
+    if (i < 2 * kLookAhead) continue;
+    const Place place = due[i - 2 * kLookAhead];
+    const Summary left = buckets.reclaim(place);
+    segments_[place.segment][place.bucket] = Cell(left);
+    harvest.survivors_of(place.segment).include(left);
   }
-
-  constexpr size_t kLookAhead = 6;
-  for (size_t i = 0; i < due.size() + kLookAhead; ++i) {
-    if (i < due.size()) buckets.prefetch_entries(Place{segment, due[i]});
-    if (i < kLookAhead) continue;
-    const uint32_t bucket = due[i - kLookAhead];
-    const Summary left = buckets.reclaim(Place{segment, bucket});
-    cells[bucket] = Cell(left);
-    survivors.include(left);
-  }
-  tree_.assign(segment, survivors);
-  return segment;
+  for (const uint32_t segment : harvest.segments)
+    tree_.assign(segment, harvest.survivors_of(segment));
+  return std::move(harvest.segments);
 }
 
 }  // namespace mayfly

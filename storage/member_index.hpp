@@ -43,7 +43,7 @@ class MemberIndex final : public Disposable {
   std::optional<std::string> take_swept();
 
   Table names_;
-  std::vector<std::string> due_;  // Swept from one segment, and not yet handed out.
+  std::vector<std::string> due_;  // Swept in one step, and not yet handed out.
 };
 
 }  // namespace mayfly

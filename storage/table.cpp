@@ -190,9 +190,10 @@ Entry& Table::random_expiring_entry() const {
   return bucket.entry(*slots);
 }
 
-// Shows the dead entries of the segment that is due first, and returns that segment.
+// Shows the dead entries of the segment that is due first, and perhaps of others. Returns those
+// segments.
 template <class ShouldErase>
-uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
+std::vector<uint32_t> Table::review_due(WallTime now, ShouldErase should_erase) {
   struct Buckets {
     Table& table;
     WallTime now;
@@ -228,16 +229,18 @@ uint32_t Table::review_segment(WallTime now, ShouldErase should_erase) {
       return survivors;
     }
   };
-  return expires_.sweep_segment(now, Buckets{*this, now, should_erase});
+  return expires_.sweep_some(now, Buckets{*this, now, should_erase});
 }
 
 void Table::sweep(WallTime now, FunctionRef<bool(Entry&)> may_erase) {
-  shrink_if_sparse(review_segment(now, may_erase));
+  std::vector<uint64_t> swept;  // By hash, since a merge renumbers segments.
+  for (const uint32_t id : review_due(now, may_erase)) swept.push_back(segments_[id].first_hash);
+  for (const uint64_t first_hash : swept) shrink_if_sparse(segment_of(first_hash));
 }
 
 const Entry* Table::refine_earliest(WallTime now) {
   const Entry* oldest = nullptr;
-  review_segment(now, [&](const Entry& entry) {
+  review_due(now, [&](const Entry& entry) {
     if (oldest == nullptr || entry.deadline() < oldest->deadline()) oldest = &entry;
     return false;
   });

@@ -93,8 +93,8 @@ class Table final : public Disposable {
   // Visits about `count` entries, or fewer if a segment ends, and moves `hand` on round the table.
   void visit_neighbours(uint64_t& hand, size_t count, Visitor visit) const;
 
-  // Erases the dead entries of one segment, as far as `may_erase` agrees. Needs
-  // expires().earliest().has_passed(now).
+  // Erases the dead entries of one segment, or of a few that have few, as far as `may_erase`
+  // agrees. Needs expires().earliest().has_passed(now).
   void sweep(WallTime now, FunctionRef<bool(Entry&)> may_erase);
 
   // The same step without erasing, for its other effect: expires().earliest() comes nearer to the
@@ -151,7 +151,7 @@ class Table final : public Disposable {
   Probe probe_at(Place place) const { return {&bucket_at(place), place}; }
 
   template <class ShouldErase>
-  uint32_t review_segment(WallTime now, ShouldErase should_erase);
+  std::vector<uint32_t> review_due(WallTime now, ShouldErase should_erase);
   Entry& allocate(std::string_view key, Entry::Layout layout, const Shape& shape);
   void destroy(Entry& entry);
   Entry& relocate(Bucket& bucket, unsigned slot);

@@ -145,7 +145,7 @@ Members::Slot Members::find(std::string_view name) const {
     const char* const start = reader.position();
     if (!same_bytes(form.skip(reader), name)) continue;
     PackedReader found({start, reader.position()});
-    const Member member = form.read(found);
+    Member member = form.read(found);
     slot.offset_ = start - bytes.data();
     slot.bytes_ = reader.position() - start;
     slot.packed_deadline_ = member.deadline;
@@ -296,9 +296,9 @@ bool Members::try_drawing(size_t picks, bool distinct, Visitor visit) const {
 std::vector<std::string> Members::reclaim_some() {
   std::vector<std::string> names;
   if (key_.is_boxed()) {
-    constexpr size_t kCostOfSegment = 16;  // In members, when it has none to free.
+    constexpr size_t kCostOfStep = 16;  // In members, when it has none to free.
     for (size_t cost = 0; cost + names.size() < kReclaimedAtOnce && holds_dead_members();
-         cost += kCostOfSegment) {
+         cost += kCostOfStep) {
       table().sweep(key_.gate().now(), [&](const Entry& entry) {
         names.emplace_back(entry.key());
         box().detach(entry);

@@ -86,7 +86,7 @@ TEST(SummaryTree, AgreesWithItsLeavesAtEveryHeight) {
 class IndexedBuckets : public testing::Test {
  protected:
   static constexpr uint32_t kSegments = 40;
-  static constexpr uint32_t kBuckets = 8;
+  static constexpr uint32_t kBuckets = 50;
 
   struct Swept {
     IndexedBuckets& test;
@@ -110,7 +110,7 @@ class IndexedBuckets : public testing::Test {
   }
 
   void sweep() {
-    while (dict_.earliest().has_passed(now_)) dict_.sweep_segment(now_, Swept{*this});
+    while (dict_.earliest().has_passed(now_)) dict_.sweep_some(now_, Swept{*this});
   }
 
   Summary summarise_table() const {
@@ -165,6 +165,23 @@ TEST_F(IndexedBuckets, ASweepLooksOnlyAtBucketsThatAreDue) {
   EXPECT_EQ(buckets_swept_, 2);
   EXPECT_EQ(dict_.size(), table_.size() + 1);
   EXPECT_TRUE(dict_.earliest() == Deadline::at(now_));
+}
+
+TEST_F(IndexedBuckets, AStepTakesSeveralSegmentsOnlyWhileLittleIsDueInThem) {
+  for (uint32_t segment = 0; segment < kSegments; ++segment) {
+    add({segment, 0}, Deadline::at(now_ - (segment == 35 ? 2ms : 1ms)));
+  }
+  EXPECT_EQ(dict_.sweep_some(now_, Swept{*this}),
+            (std::vector{35U, 34U, 33U, 32U, 39U, 38U, 37U, 36U}));
+  EXPECT_EQ(dict_.size(), 32U);
+
+  for (uint32_t index = 0; index < table_.size(); ++index) {
+    add({index / kBuckets, index % kBuckets}, Deadline::at(now_ - 1ms));
+  }
+  buckets_swept_ = 0;
+  EXPECT_EQ(dict_.sweep_some(now_, Swept{*this}).size(), 3U);
+  EXPECT_EQ(buckets_swept_, 3 * kBuckets);
+  EXPECT_EQ(dict_.size(), summarise_table().count);
 }
 
 TEST_F(IndexedBuckets, TheLastSegmentCanTakeAnothersNumber) {

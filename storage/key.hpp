@@ -38,6 +38,9 @@ class Key {
     return entry_->is_boxed() ? big_string().view() : entry_->value();
   }
 
+  // The bytes of a boxed string, which stay as they are for as long as the pointer lives.
+  std::shared_ptr<const char> share_string() const { return big_string().share(); }
+
   // A collection is either packed into its entry or boxed. A missing key reads as packed and empty.
   bool is_boxed() const { return entry_ != nullptr && entry_->is_boxed(); }
   std::string_view packed() const { return entry_ != nullptr ? entry_->value() : ""; }

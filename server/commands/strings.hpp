@@ -14,7 +14,7 @@ inline void reply_string(Call& call, const Key& key) {
   if (!key.is_boxed() || value.size() < ReplyWriter::kMinSharedBytes) [[likely]] {
     return call.reply.bulk(value);
   }
-  call.reply.shared_bulk(key.box<BigString>().share(), value.size());
+  call.reply.shared_bulk(key.share_string(), value.size());
 }
 
 // A log or a primary may have had a higher limit than this server has.

@@ -138,11 +138,26 @@ TEST_F(Collections, TheSharedBytesOfAStringOutlastEveryChangeToIt) {
   for (const auto& change : changes) {
     Key string = key();
     string.set_string(original, {}, "set");
-    const auto shared = string.box<BigString>().share();
+    const auto shared = string.share_string();
     change(string);
     EXPECT_TRUE(!string || string.string().front() == 'b');
     keyspace.database(0).write("next").set_string(std::string(50'000, 'c'), {}, "set");
     EXPECT_TRUE(std::string_view(shared.get(), original.size()) == original);
+  }
+}
+
+TEST_F(Collections, ALongStringArrivesWholeInANewBlockAndInItsOldOne) {
+  for (const size_t base : {size_t{32 * 1024 - 2}, size_t{1} << 20}) {
+    for (const size_t extra : {0, 1, 2, 3, 511, 513, 514, 515}) {
+      std::string value(base + extra, '\0');
+      Key string = key();
+      for (int round = 0; round < 2; ++round) {
+        std::ranges::generate(value, [&] { return static_cast<char>(below(256)); });
+        string.set_string(value, {}, "set");
+        ASSERT_TRUE(string.string() == value) << value.size();
+      }
+      string.erase();
+    }
   }
 }
 

@@ -82,7 +82,7 @@ std::optional<long double> parse_long_double(std::string_view text) {
 
 // from_chars is several times quicker, but knows neither a plus sign nor hexadecimal.
 std::optional<double> parse_double(std::string_view text) {
-  if (const auto whole = parse_integer(text)) return static_cast<double>(*whole);
+  if (auto whole = parse_integer(text)) return static_cast<double>(*whole);
   double value = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);

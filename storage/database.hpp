@@ -42,14 +42,16 @@ class Database {
   //   read_to_write  yes          yes    yes  yes         the same, where Redis counts a read too
   //
   // Only read(), modify() and read_to_write() wait for all of a set's dead members to be freed.
-  Key read(std::string_view name) { return used(looked_into(find(name, Purpose::Read))); }
-  Key glance(std::string_view name) { return used(browse(name)); }
-  Key browse(std::string_view name) { return looked_into(peek(name)); }
-  Key inspect(std::string_view name) { return counted(peek(name)); }
+  Key read(std::string_view name) { return look_up<kHit | kStamp | kUse>(name, Purpose::Read); }
+  Key glance(std::string_view name) { return look_up<kHit | kStamp | kUse>(name, Purpose::Peek); }
+  Key browse(std::string_view name) { return look_up<kHit | kStamp>(name, Purpose::Peek); }
+  Key inspect(std::string_view name) { return look_up<kHit>(name, Purpose::Peek); }
   Key peek(std::string_view name) { return find(name, Purpose::Peek); }
-  Key write(std::string_view name) { return stamped(find(name, Purpose::Replace)); }
-  Key modify(std::string_view name) { return used(stamped(find(name, Purpose::Modify))); }
-  Key read_to_write(std::string_view name) { return counted(modify(name)); }
+  Key write(std::string_view name) { return look_up<kStamp>(name, Purpose::Replace); }
+  Key modify(std::string_view name) { return look_up<kStamp | kUse>(name, Purpose::Modify); }
+  Key read_to_write(std::string_view name) {
+    return look_up<kHit | kStamp | kUse>(name, Purpose::Modify);
+  }
 
   void note_use(const Key& key) {
     if (LifetimePolicy* const policy = gate_.lifetime_policy(); policy != nullptr && key) {
@@ -110,6 +112,26 @@ class Database {
 
   enum class Purpose { Peek, Read, Replace, Modify };
 
+  // What a look-up counts as.
+  static constexpr unsigned kHit = 1;
+  static constexpr unsigned kStamp = 2;
+  static constexpr unsigned kUse = 4;
+
+  template <unsigned Counts>
+  Key look_up(std::string_view name, Purpose purpose) {
+    Key key = find(name, purpose);
+    if ((Counts & kStamp) != 0 && key) {
+      Stamps& stamps = gate_.stamps;
+      purpose >= Purpose::Replace ? stamps.on_write(*key.entry_) : stamps.on_read(*key.entry_);
+    }
+    if constexpr ((Counts & kHit) != 0) {
+      ++(key ? gate_.stats.hits : gate_.stats.misses);
+      if (!key) gate_.report_remark(index_, name, "keymiss");
+    }
+    if constexpr ((Counts & kUse) != 0) note_use(key);
+    return key;
+  }
+
   Key find(std::string_view name, Purpose purpose) {
     auto [entry, hash] = prefetcher_.find(*table_, name);
     if (entry != nullptr && gate_.is_dead(entry->deadline())) [[unlikely]] {
@@ -131,27 +153,6 @@ class Database {
   Key held(std::string_view name) {
     const uint64_t hash = table_->hash(name);
     return {*this, name, hash, table_->find(name, hash)};
-  }
-
-  Key counted(const Key& key) const {
-    ++(key ? gate_.stats.hits : gate_.stats.misses);
-    if (!key) gate_.report_remark(index_, key.name(), "keymiss");
-    return key;
-  }
-
-  Key looked_into(const Key& key) const {
-    if (key) gate_.stamps.on_read(*key.entry_);
-    return counted(key);
-  }
-
-  Key stamped(const Key& key) const {
-    if (key) gate_.stamps.on_write(*key.entry_);
-    return key;
-  }
-
-  Key used(const Key& key) {
-    note_use(key);
-    return key;
   }
 
   size_t report_expiry(Entry& entry, Reclaimer reclaimer);

@@ -41,7 +41,7 @@ void Key::tell_policy(LifetimePolicy::Write write) const {
     policy->on_write(database_->index_, *this, write);
 }
 
-inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
+[[gnu::always_inline]] inline Entry& Key::shape(Shape shape, size_t kept_bytes) {
   Table& table = *database_->table_;
   shape.stamped = true;
   if (shape.boxed) database_->gate_.meet_box();

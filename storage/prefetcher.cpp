@@ -13,6 +13,11 @@ void touch(const void* byte) {
   [[maybe_unused]] const char loaded = *static_cast<const volatile char*>(byte);
 }
 
+// Entries are not aligned, so most of the short ones reach into it.
+void prefetch_next_line(const Entry& entry) {
+  prefetch(reinterpret_cast<const char*>(&entry) + kCacheLineBytes - 1);
+}
+
 // All but the start, which is on its way with the header. The processor follows a longer walk by
 // itself.
 void prefetch_value(const Entry& entry) {
@@ -44,6 +49,8 @@ void Prefetcher::run() {
       const Bucket& bucket = *lookup->probe.bucket;
       if (const Slots matches = bucket.matching(Bucket::tag_of(lookup->hash())); !matches.empty()) {
         lookup->candidate = &bucket.entry(*matches);
+        prefetch(lookup->candidate);
+        prefetch_next_line(*lookup->candidate);
         continue;
       }
       if (lookup->may_insert) lookup->table->expires().prefetch_cell(lookup->probe.place);
@@ -60,7 +67,7 @@ void Prefetcher::run() {
   for (const Lookup& lookup : lookups) {
     if (lookup.candidate == nullptr) continue;
     touch(lookup.candidate);
-    prefetch(reinterpret_cast<const char*>(lookup.candidate) + kCacheLineBytes - 1);
+    prefetch_next_line(*lookup.candidate);
   }
   for (const Lookup& lookup : lookups) {
     if (lookup.candidate == nullptr) continue;

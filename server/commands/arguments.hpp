@@ -15,8 +15,9 @@ namespace mayfly {
 inline constexpr std::string_view kNotAnInteger = "ERR value is not an integer or out of range";
 inline constexpr std::string_view kNotAFloat = "ERR value is not a valid float";
 
+// The optionals here are not const, since GCC would then keep them in memory, and stall on them.
 inline int64_t to_integer(std::string_view text, std::string_view error = kNotAnInteger) {
-  const auto value = parse_integer(text);
+  auto value = parse_integer(text);
   if (!value) fail("{}", error);
   return *value;
 }
@@ -28,7 +29,7 @@ int64_t to_integer_between(std::string_view text, int64_t low, int64_t high,
 long double to_long_double(std::string_view text, std::string_view error = kNotAFloat);
 
 inline double to_double(std::string_view text, std::string_view error = kNotAFloat) {
-  const auto value = parse_double(text);
+  auto value = parse_double(text);
   if (!value) fail("{}", error);
   return *value;
 }

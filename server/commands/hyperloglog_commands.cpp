@@ -11,7 +11,8 @@ namespace {
 
 // Fails unless the key holds a sketch or is missing.
 Key check_sketch(const Key& key) {
-  if (Call::check(key, ValueType::String) && !hyperloglog::is_sketch(key.string())) {
+  Call::check(key, ValueType::String);
+  if (key && !hyperloglog::is_sketch(key.string())) {
     fail("WRONGTYPE Key is not a valid HyperLogLog string value.");
   }
   return key;

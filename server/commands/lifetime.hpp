@@ -34,7 +34,7 @@ inline Deadline to_deadline(const Call& call, std::string_view text, TimeFormat 
                             int64_t minimum = 1, Deadline latest = Deadline::never()) {
   const int64_t count = to_integer(text);
   const WallTime origin = format.absolute ? WallTime() : call.now();
-  const auto deadline = Deadline::after(origin, count, format.unit);
+  auto deadline = Deadline::after(origin, count, format.unit);
   if (count < minimum || !deadline || *deadline > latest) {
     fail("ERR invalid expire time in '{}' command", call.command.name);
   }

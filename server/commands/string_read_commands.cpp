@@ -27,7 +27,7 @@ void getex(Call& call) {
     if (!lifetime.take(options)) fail_syntax();
   }
 
-  Key key = Call::check(call.database.read_to_write(call.args[1]), ValueType::String);
+  Key key = call.read_to_write(call.args[1], ValueType::String);
   if (!key) return call.reply.null();
   const Deadline deadline = lifetime.deadline(call);
   if (lifetime.has_keyword()) require_right_to_last(key);
@@ -38,7 +38,7 @@ void getex(Call& call) {
 }
 
 void getdel(Call& call) {
-  Key key = Call::check(call.database.read_to_write(call.args[1]), ValueType::String);
+  Key key = call.read_to_write(call.args[1], ValueType::String);
   reply_string(call, key);
   if (key) delete_key(call, key);
 }

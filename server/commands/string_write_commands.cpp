@@ -83,7 +83,7 @@ void setnx(Call& call) {
 }
 
 void getset(Call& call) {
-  Key key = Call::check(call.database.read_to_write(call.args[1]), ValueType::String);
+  Key key = call.read_to_write(call.args[1], ValueType::String);
   reply_string(call, key);
   store_string(call, key, call.args[2], Deadline::never());
 }

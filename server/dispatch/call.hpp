@@ -44,20 +44,24 @@ class Call {
   WallTime now() const { return gate().now(); }
 
   // As in Database, but they fail with WRONGTYPE unless the key is missing or has the given type.
-  Key read(std::string_view name, ValueType type) const { return check(database.read(name), type); }
+  Key read(std::string_view name, ValueType type) const {
+    return checked<&Database::read>(name, type);
+  }
   Key modify(std::string_view name, ValueType type) const {
-    return check(database.modify(name), type);
+    return checked<&Database::modify>(name, type);
   }
   Key glance(std::string_view name, ValueType type) const {
-    return check(database.glance(name), type);
+    return checked<&Database::glance>(name, type);
   }
   Key browse(std::string_view name, ValueType type) const {
-    return check(database.browse(name), type);
+    return checked<&Database::browse>(name, type);
+  }
+  Key read_to_write(std::string_view name, ValueType type) const {
+    return checked<&Database::read_to_write>(name, type);
   }
 
-  static Key check(const Key& key, ValueType type) {
+  static void check(const Key& key, ValueType type) {
     if (key && key.type() != type) fail_wrong_type();
-    return key;
   }
 
   // A write that changes data is its own effect, unless it records others. It must, if a replay
@@ -89,6 +93,13 @@ class Call {
   }
 
  private:
+  template <Key (Database::*LookUp)(std::string_view)>
+  Key checked(std::string_view name, ValueType type) const {
+    Key key = (database.*LookUp)(name);
+    check(key, type);
+    return key;
+  }
+
   template <class Part>
   static size_t width_of(const Part& part) {
     if constexpr (std::convertible_to<Part, Arguments>) return Arguments(part).size();

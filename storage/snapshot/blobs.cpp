@@ -68,7 +68,7 @@ std::string_view BlobReader::next() {
 }
 
 int64_t BlobReader::next_integer() {
-  const auto number = parse_integer(next());
+  auto number = parse_integer(next());
   if (!number) fail_malformed();
   return *number;
 }

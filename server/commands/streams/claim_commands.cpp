@@ -5,7 +5,7 @@ namespace mayfly {
 namespace {
 
 Key open_to_claim(Call& call) {
-  return Call::check(call.database.read_to_write(call.args[1]), ValueType::Stream);
+  return call.read_to_write(call.args[1], ValueType::Stream);
 }
 
 void reply_claimed(ReplyWriter& reply, std::span<const StreamEntry> claimed, bool just_ids) {

@@ -18,7 +18,7 @@ void xdel(Call& call) {
 }
 
 void xack(Call& call) {
-  Key key = Call::check(call.database.read_to_write(call.args[1]), ValueType::Stream);
+  Key key = call.read_to_write(call.args[1], ValueType::Stream);
   ConsumerGroup* const group = group_of(key, call.args[2]);
   if (group == nullptr) return call.reply.integer(0);
   const Arguments ids = call.args.subspan(3);

@@ -39,14 +39,14 @@ bool is_exclusive(std::string_view bound) {
 std::optional<StreamId> parse_stream_id(std::string_view text, uint64_t missing_sequence) {
   if (text.size() > kMaxIdBytes) return std::nullopt;
   const size_t dash = text.find('-');
-  const auto milliseconds = parse_part(text.substr(0, dash));
+  auto milliseconds = parse_part(text.substr(0, dash));
   const auto sequence = dash == text.npos ? missing_sequence : parse_part(text.substr(dash + 1));
   if (!milliseconds || !sequence) return std::nullopt;
   return StreamId{*milliseconds, *sequence};
 }
 
 StreamId to_stream_id(std::string_view text, uint64_t missing_sequence) {
-  const auto id = parse_stream_id(text, missing_sequence);
+  auto id = parse_stream_id(text, missing_sequence);
   if (!id) fail("ERR Invalid stream ID specified as stream command argument");
   return *id;
 }

@@ -164,7 +164,7 @@ class GroupSource {
   GroupSource(Call& call, const ReadRequest& request, size_t index)
       : call_(call),
         request_(request),
-        key_(Call::check(call.database.read_to_write(request.keys[index]), ValueType::Stream)),
+        key_(call.read_to_write(request.keys[index], ValueType::Stream)),
         group_(require_group(key_, request.group, " in XREADGROUP with GROUP option")),
         stream_(key_.box<Stream>()),
         history_start_(to_history_start(request.ids[index])) {}

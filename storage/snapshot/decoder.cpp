@@ -55,8 +55,7 @@ int64_t Decoder::signed_integer(size_t width) {
   return top_aligned >> (8 * unused);
 }
 
-uint64_t Decoder::length_after(uint8_t first) {
-  if (first < kLength14) return first;
+uint64_t Decoder::long_length(uint8_t first) {
   if (first < kLength32) return static_cast<uint64_t>(first - kLength14) << 8 | byte();
   if (first > kLength64) throw DataError("a length is malformed");
   return big_endian(first == kLength32 ? 4 : 8);

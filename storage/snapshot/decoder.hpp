@@ -51,7 +51,7 @@ class Decoder {
   int64_t signed_integer(size_t width);
 
   uint64_t length() { return length_after(byte()); }
-  uint64_t length_after(uint8_t first);
+  uint64_t length_after(uint8_t first) { return first < kLength14 ? first : long_length(first); }
 
   // Returns a view of `room`.
   std::string_view string(std::string& room);
@@ -64,6 +64,7 @@ class Decoder {
   }
 
  private:
+  uint64_t long_length(uint8_t first);
   std::string_view copy(uint64_t count, std::string& room);
   std::string_view decompress(std::string& room);
 

@@ -25,7 +25,7 @@ Deadline member_deadline(uint64_t milliseconds) {
   return milliseconds == 0 ? Deadline::never() : Deadline::from_bits(milliseconds);
 }
 
-void add(Builder& collection, const Member& member) {
+[[gnu::always_inline]] inline void add(Builder& collection, const Member& member) {
   if (!collection.add(member)) fail_duplicate();
 }
 

@@ -1,7 +1,5 @@
 #include "storage/types/builder.hpp"
 
-#include "storage/types/list.hpp"
-
 namespace mayfly {
 
 Builder::Builder(Key& key, ValueType type, size_t expected) : key_(key), type_(type) {
@@ -9,15 +7,6 @@ Builder::Builder(Key& key, ValueType type, size_t expected) : key_(key), type_(t
   is_gathering_ = false;
   type == ValueType::SortedSet ? SortedSet(key).make_large(expected)
                                : Members(key, type).make_large(expected);
-}
-
-void Builder::push(std::string_view item) {
-  if (!has_room_for(two_ended_size(item))) [[unlikely]] {
-    finish();
-    if (!has_room_for(two_ended_size(item))) return List(key_).push(End::Back, item);
-  }
-  end_ = write_two_ended(end_, item);
-  ++count_;
 }
 
 bool Builder::add_to_key(const Member& member) {

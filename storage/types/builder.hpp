@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "storage/types/list.hpp"
 #include "storage/types/members.hpp"
 #include "storage/types/packed_names.hpp"
 #include "storage/types/sorted_set.hpp"
@@ -51,7 +52,16 @@ class Builder {
   char* end_ = bytes_.data();
 };
 
-inline bool Builder::add(const Member& member) {
+inline void Builder::push(std::string_view item) {
+  if (!has_room_for(two_ended_size(item))) [[unlikely]] {
+    finish();
+    if (!has_room_for(two_ended_size(item))) return List(key_).push(End::Back, item);
+  }
+  end_ = write_two_ended(end_, item);
+  ++count_;
+}
+
+[[gnu::always_inline]] inline bool Builder::add(const Member& member) {
   if (member.deadline.is_set()) finish();
   if (!may_gather(member)) return add_to_key(member);
   if (!names_.add(member.name, next_name(member).data())) return false;

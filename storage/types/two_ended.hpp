@@ -11,11 +11,20 @@ namespace mayfly {
 
 enum class End { Front, Back };
 
+// Up to here, either of an item's sizes takes one byte.
+inline constexpr size_t kMaxShortItemBytes = 126;
+
 constexpr size_t two_ended_size(std::string_view item) {
+  if (item.size() <= kMaxShortItemBytes) [[likely]] {
+    return item.size() + 2;
+  }
   return packed_size(item) + varint_size(packed_size(item));
 }
 
 inline char* write_two_ended(char* out, std::string_view item) {
+  if (item.size() <= kMaxShortItemBytes) [[likely]] {
+    return write_varint(write_packed(out, item), item.size() + 1);
+  }
   char* const trailer = write_packed(out, item);
   char* const end = write_varint(trailer, packed_size(item));
   std::reverse(trailer, end);

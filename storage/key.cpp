@@ -183,7 +183,7 @@ std::span<char> Key::edit_string(size_t min_size) {
 
 char* Key::splice(ValueType type, size_t offset, size_t erased, size_t inserted) {
   const size_t old_size = packed().size();
-  const Shape changed{.value_size = old_size - erased + inserted,
+  Shape changed{.value_size = old_size - erased + inserted,
                       .deadline = deadline(),
                       .type = type,
                       .timed_members = has_timed_members()};

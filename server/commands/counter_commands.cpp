@@ -85,7 +85,7 @@ struct FloatArithmetic {
 
 template <class Arithmetic>
 typename Arithmetic::Number to_number(std::string_view text, std::string_view role) {
-  const auto number = Arithmetic::parse(text);
+  auto number = Arithmetic::parse(text);
   if (!number) fail("ERR {} {}", role, Arithmetic::kInvalid);
   return *number;
 }

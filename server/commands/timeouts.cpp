@@ -20,7 +20,7 @@ std::optional<Duration> to_timeout(const Call& call, int64_t milliseconds) {
 }  // namespace
 
 std::optional<Duration> to_timeout_in_seconds(const Call& call, std::string_view text) {
-  const auto whole = parse_integer(text);
+  auto whole = parse_integer(text);
   const long double seconds =
       whole ? static_cast<long double>(*whole)
             : to_long_double(text, "ERR timeout is not a float or out of range");

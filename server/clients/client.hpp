@@ -67,7 +67,7 @@ class Client {
 
   // Lets its requests run again. The wait does not count as idle time.
   void unblock(SteadyTime now) {
-    blocked = false;
+    blocked = is_delayed = false;
     active_at = now;
     if (is_open()) wake();
   }
@@ -100,6 +100,7 @@ class Client {
   std::shared_ptr<User> user;
   bool authenticated = false;  // It has given a password, or came when none was needed.
   bool blocked = false;  // Its requests wait, in BlockedClients, Confirmations, Surveys or Pause.
+  bool is_delayed = false;  // It is blocked only until the server has done some work of its own.
   bool is_tracking = false;
   uint64_t invalidations_to = 0;  // The client that it has them redirected to, if not 0.
   bool is_monitor = false;

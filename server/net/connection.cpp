@@ -7,7 +7,8 @@
 namespace mayfly {
 namespace {
 
-// With OutputBuffer's chunks, this bounds a client's share of a turn to 2 MB.
+// No more is written to a client in a turn once it has had this much.
+constexpr size_t kShareOfTurnBytes = 2 * 1024 * 1024;
 constexpr size_t kMaxPiecesPerWrite = 16;
 
 // Input up to this size is probably one request, and waits to be prefetched with those of others.
@@ -60,7 +61,7 @@ bool Connection::has_output() const {
 
 // Nothing may be taken from a key for a client that is probably not there to receive it.
 void Connection::abandon_if_blocked() {
-  if (input_ended_ && client_->blocked) client_->close_after_reply();
+  if (input_ended_ && client_->blocked && !client_->is_delayed) client_->close_after_reply();
 }
 
 void Connection::resume() {
@@ -87,29 +88,43 @@ void Connection::send() {
   close();
 }
 
-void Connection::write() {
+// Returns how many bytes the socket took, or 0 if it has no room for more.
+size_t Connection::write_once() {
   OutputBuffer& output = tls_ ? tls_->encrypt(client_->reply.buffer()) : client_->reply.buffer();
-  if (output.empty()) return;
+  if (output.empty()) return 0;
   std::array<std::string_view, kMaxPiecesPerWrite> room;
   const std::span<const std::string_view> pieces = output.peek(room);
 
   asio::error_code error;
+  size_t offered = 0;
   size_t count = 0;
   if (pieces.size() == 1) {
-    count = socket_.write_some(asio::buffer(pieces[0].data(), pieces[0].size()), error);
+    offered = pieces[0].size();
+    count = socket_.write_some(asio::buffer(pieces[0].data(), offered), error);
   } else {
     std::vector<asio::const_buffer> buffers;
     for (const std::string_view piece : pieces) buffers.emplace_back(piece.data(), piece.size());
+    offered = asio::buffer_size(buffers);
     count = socket_.write_some(buffers, error);
   }
-  if (error && error != asio::error::would_block) return client_->close();
+  if (error && error != asio::error::would_block) client_->close();
 
   output.consume(count);
   client_->bytes_out += count;
   parts_.stats.bytes_out += count;
   ++parts_.stats.writes;
   if (count > 0 && !served_this_turn_) client_->active_at = parts_.clock.steady();
-  if (!has_output()) return;
+  return count == offered ? count : 0;
+}
+
+void Connection::write() {
+  for (size_t total = 0; has_output() && total < kShareOfTurnBytes;) {
+    const size_t count = write_once();
+    if (count == 0) break;
+    total += count;
+  }
+  const bool awaits_handshake = tls_ && !tls_->has_unsent_bytes() && !tls_->is_established();
+  if (!has_output() || awaits_handshake || client_->state() == Client::State::Closed) return;
 
   awaiting_room_ = true;
   socket_.async_wait(Socket::wait_write, [this](const asio::error_code& /*error*/) {

@@ -34,7 +34,7 @@ class Connection final : private Transport {
   // Runs the requests that are waiting.
   void resume();
 
-  // Sends replies in one call, and closes the socket if the client is done.
+  // Sends replies, as a rule in one call, and closes the socket if the client is done.
   void send();
 
   // Takes the connection off the agenda, and starts the waits that will bring it back.
@@ -53,6 +53,7 @@ class Connection final : private Transport {
   void abandon_if_blocked();
   void read();
   void on_read(const asio::error_code& error, size_t count);
+  size_t write_once();
   void write();
   void close();
 

@@ -37,7 +37,7 @@ void Surveys::answer_or_block(Client& client, SoonestKeys search, ReplyWriter& r
   while (!run_slice(search)) {
     if (!may_block) continue;
     if (&reply != &client.reply) return;  // Nobody would see the answer.
-    client.blocked = true;
+    client.blocked = client.is_delayed = true;
     waiting_.push_back({&client, std::move(search)});
     return;
   }

@@ -139,7 +139,7 @@ TEST_F(Limits, ReadsWaitForAClientThatDoesNotListenButAWriteBehindThemRuns) {
   deaf.send(repeat("GET k\r\n", kReads));
   ASSERT_TRUE(eventually([&] { return statistic("keyspace_hits") > 0; }));
   for (std::size_t turn = 0; turn < kReads; ++turn) call({"PING"});
-  EXPECT_LT(statistic("mem_clients_normal"), std::int64_t{5 * kMebibyte});
+  EXPECT_LT(statistic("keyspace_hits"), std::int64_t{kReads / 2});
 
   deaf.send("SET last 1\r\n");
   EXPECT_TRUE(eventually([&] { return ask({"EXISTS", "last"}) == ":1"; }));

@@ -89,6 +89,34 @@ TEST_F(Protocol, RequestsBeforeAHalfCloseAreAnswered) {
   EXPECT_EQ(client.receive_until_closed(), "+OK\r\n$1\r\nv\r\n");
 }
 
+TEST_F(Protocol, SoIsOneThatTakesTheServerManyTurns) {
+  call({"EVAL", "for i = 1, 100000 do redis.call('SET', i, 'v', 'EXAT', 2^40 - i) end", "0"});
+  RespClient client = server().connect();
+  client.send("EXPIRY NEXT COUNT 1000\r\nECHO end\r\n");
+  checked(::shutdown(client.descriptor(), SHUT_WR), "shutdown");
+  const std::string replies = client.receive_until_closed();
+  EXPECT_TRUE(replies.starts_with("*1000\r\n") && replies.ends_with("$3\r\nend\r\n"));
+}
+
+// Each message is a piece of its own, and there are more than one call takes. The script uses up
+// its client's share of the turn, so CLIENT LIST runs in the very next one.
+TEST_F(Protocol, LongMessagesOfOneTurnLeaveInThatTurn) {
+  constexpr int kMessages = 24;
+  RespClient subscriber = server().connect();
+  subscriber.call({"SUBSCRIBE", "c"});
+  const std::string script =
+      "for i = 1, ARGV[1] do redis.call('PUBLISH', 'c', ARGV[2]) end for i = 1, 3e6 do end";
+  const std::string text(16 * kKibibyte, 'm');
+  RespClient publisher = server().connect();
+  // The socket's buffers grow with its use.
+  EXPECT_TRUE(eventually([&] {
+    const auto replies = publisher.pipeline({{"EVAL", script, "0", std::to_string(kMessages), text},
+                                             {"CLIENT", "LIST", "TYPE", "pubsub"}});
+    for (int i = 0; i < kMessages; ++i) EXPECT_EQ(subscriber.receive().elements.at(2).text, text);
+    return replies.at(1).text.contains(" omem=0 ");
+  }));
+}
+
 TEST_F(Protocol, NothingRunsAfterQuit) {
   EXPECT_EQ(exchange("QUIT\r\nSET k v\r\n"), "+OK\r\n");
   EXPECT_EQ(ask({"DBSIZE"}), ":0");

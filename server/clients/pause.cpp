@@ -47,10 +47,11 @@ std::string_view Pause::name_of_scope() const {
 
 bool Pause::hold(Client& client, CommandFlags flags) {
   const bool would_write = (flags & (kWrite | kMayWrite)) != 0;
-  const bool must_wait = scope_ == Scope::All || (scope_ == Scope::Writes && would_write) ||
-                         (is_catching_up_ && (flags & kAdmin) != 0);
+  const bool must_wait =
+      is_on() ? scope_ == Scope::All || would_write : is_catching_up_ && (flags & kAdmin) != 0;
   if (!must_wait) return false;
   held_.push_back(&client);
+  client.is_delayed = !is_on();
   return client.blocked = true;
 }
 

@@ -38,9 +38,10 @@ class Pause {
   std::string_view name_of_scope() const;
 
   // While a replica has received writes that it has not applied, operators' commands wait too,
-  // since one that ended the link would lose them. That is no pause for anything else.
+  // since one that ended the link would lose them. That is no pause for anything else. During
+  // a real one the replica applies nothing, so they wait only from its end.
   void set_catching_up(bool is_catching_up);
-  bool awaits_catching_up() const { return is_catching_up_ && !held_.empty(); }
+  bool awaits_catching_up() const { return is_catching_up_ && !is_on() && !held_.empty(); }
 
   // Blocks the client until the end, if its command has to wait.
   bool may_hold() const { return is_on() || is_catching_up_; }

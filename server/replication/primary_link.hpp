@@ -48,6 +48,8 @@ class PrimaryLink {
   // Once a turn, outside any command. Throws LinkError.
   void advance();
 
+  bool is_behind() const { return is_behind_; }
+
   // While it has work, the loop must not sleep.
   bool has_work() const { return is_behind_ && !parts_.pause.is_on(); }
 

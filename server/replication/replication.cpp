@@ -170,7 +170,7 @@ void Replication::maintain() {
     maintain_stream();
   }
   const PrimaryLink* const link = follower_ ? follower_->link() : nullptr;
-  parts_.pause.set_catching_up(link != nullptr && link->has_work());
+  parts_.pause.set_catching_up(link != nullptr && link->is_behind());
   replicas.maintain();
   confirmations.maintain();
   if (follower_ || settings_.min_replicas_to_write > 0) update_admission();

@@ -1,34 +1,52 @@
 #include "storage/compactor.hpp"
 
+#include <utility>
+
 namespace mayfly {
 
 void Compactor::start(bool thorough) {
-  if (running_ || !keyspace_.arena().slabs.is_worth_evacuating(thorough)) return;
-  running_ = planning_ = true;
+  const Slabs& slabs = keyspace_.arena().slabs;
+  if (is_running() || slabs.free_count() == frees_at_start_) return;
+  if (!slabs.is_worth_evacuating(thorough)) return;
+  frees_at_start_ = slabs.free_count();
+  stage_ = Stage::Planning;
 }
 
 void Compactor::step() {
-  if (planning_) {
-    cursor_ = keyspace_.arena().slabs.plan_evacuation(cursor_);
-    planning_ = cursor_ != 0;
-    return;
-  }
   if (!boxed_keys_.empty()) return step_box();
+  cursor_ = step_stage();
+  if (cursor_ == 0) next_stage();
+}
 
-  if (!table_done_) {
-    cursor_ = keyspace_.database(database_).compact(cursor_, [&](Entry& entry) {
-      if (entry.is_boxed()) boxed_keys_.emplace_back(entry.key());
-    });
-    table_done_ = cursor_ == 0;
-    return;
+// Returns the next cursor.
+uint64_t Compactor::step_stage() {
+  Database& database = keyspace_.database(database_);
+  switch (stage_) {
+    case Stage::Idle: break;
+    case Stage::Planning: return keyspace_.arena().slabs.plan_evacuation(cursor_);
+    case Stage::Keys:
+      return database.compact(cursor_, [&](Entry& entry) {
+        if (entry.is_boxed()) boxed_keys_.emplace_back(entry.key());
+      });
+    case Stage::MemberIndex: return database.compact_member_index(cursor_);
+    case Stage::LocalKeys:
+      const auto keys = keyspace_.local_keys().find(database_);
+      if (keys != keyspace_.local_keys().end()) return keys->second->compact(cursor_);
   }
+  return 0;
+}
 
-  table_done_ = false;
-  if (++database_ < keyspace_.databases().size()) return;
-  keyspace_.arena().slabs.end_evacuation();
-  database_ = 0;
-  running_ = false;
-  ++passes_;
+void Compactor::next_stage() {
+  if (stage_ != Stage::LocalKeys) {
+    stage_ = static_cast<Stage>(std::to_underlying(stage_) + 1);
+  } else if (++database_ < keyspace_.databases().size()) {
+    stage_ = Stage::Keys;
+  } else {
+    keyspace_.arena().slabs.end_evacuation();
+    database_ = 0;
+    stage_ = Stage::Idle;
+    ++passes_;
+  }
 }
 
 void Compactor::step_box() {

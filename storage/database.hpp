@@ -106,6 +106,7 @@ class Database {
   bool refine_members_step();
 
   uint64_t compact(uint64_t cursor, Table::Visitor visit) { return table_->compact(cursor, visit); }
+  uint64_t compact_member_index(uint64_t cursor) { return member_index_->compact(cursor); }
 
  private:
   friend class Key;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "expire/expiry_source.hpp"
@@ -25,6 +27,11 @@ class Keyspace final : public ExpirySource {
   Arena& arena() { return arena_; }
   Prefetcher& prefetcher() { return prefetcher_; }
   Database& drafts() { return drafts_; }  // For Draft.
+
+  // On a writable replica, by database: the keys that clients have written, each due when it has to
+  // be looked at again.
+  using LocalKeys = std::map<size_t, std::unique_ptr<MemberIndex>>;
+  LocalKeys& local_keys() { return local_keys_; }
 
   void flush_all() {
     for (Database& each : databases_) each.flush();
@@ -59,6 +66,7 @@ class Keyspace final : public ExpirySource {
   Gate gate_;
   Prefetcher prefetcher_{arena_};
   std::vector<Database> databases_;
+  LocalKeys local_keys_;
   uint64_t full_flushes_ = 0;
   Gate unheard_gate_;
   Database drafts_{0, arena_, unheard_gate_, prefetcher_};

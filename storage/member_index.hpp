@@ -37,6 +37,11 @@ class MemberIndex final : public Disposable {
 
   std::optional<std::string> find_if(FunctionRef<bool(std::string_view)> condition) const;
 
+  // As in Table.
+  uint64_t compact(uint64_t cursor) {
+    return names_.compact(cursor, [](Entry& /*entry*/) {});
+  }
+
   bool release_some() override { return names_.release_some(); }
 
  private:

@@ -13,7 +13,7 @@ void touch(const void* byte) {
   [[maybe_unused]] const char loaded = *static_cast<const volatile char*>(byte);
 }
 
-// Entries are not aligned, so most of the short ones reach into it.
+// Entries are not aligned, so most of the short ones reach into a second cache line.
 void prefetch_next_line(const Entry& entry) {
   prefetch(reinterpret_cast<const char*>(&entry) + kCacheLineBytes - 1);
 }

@@ -5,9 +5,6 @@
 // replica has given up its place in the stream, it frees them all as a primary does.
 #pragma once
 
-#include <map>
-#include <memory>
-
 #include "conf/settings.hpp"
 #include "server/rules/rules.hpp"
 #include "storage/keyspace.hpp"
@@ -52,8 +49,7 @@ class ReplicaExpiry final : private ChangeListener {
   Duty duty_ = Duty::AsPrimary;
   uint64_t reclaimed_ = 0;
 
-  // By database: the keys that clients have written, each due when it has to be looked at again.
-  std::map<size_t, std::unique_ptr<MemberIndex>> local_keys_;
+  Keyspace::LocalKeys& local_keys_ = keyspace_.local_keys();
 
   bool is_surveying_ = false;
   size_t next_index_ = 0;

@@ -384,6 +384,36 @@ TEST_F(Replicated, AReplicaServesItsClientsWithinALongRunOfTheStream) {
   replica.expect("ZCARD z", ":100");
 }
 
+TEST_F(Replicated, APromotionRightAfterAPauseKeepsWhatThePauseHeldBack) {
+  replica.run("CLIENT PAUSE 100000 WRITE");
+  primary.run("SET during v");
+  pass(100ms);
+  replica.client().send("CLIENT UNPAUSE\r\nREPLICAOF NO ONE\r\n");
+  pass(100ms);
+  EXPECT_EQ(replica.client().receive().size(), 2);
+  replica.expect("GET during", "'v'");
+  EXPECT_EQ(replica.info("role"), "master");
+}
+
+TEST_F(Replicated, CompactionReachesTheIndexesOfMembersAndOfLocalKeys) {
+  const auto name = [](int number) { return fmt::format("{:0100}", number); };
+  constexpr int kKeys = 20'000;
+  replica.run("CONFIG SET replica-read-only no");
+  for (int i = 0; i < kKeys; ++i) {
+    replica.run(fmt::format("HSETEX {} PX {} FIELDS 1 f v", name(i), i % 10 == 0 ? 100'000 : 1000));
+  }
+  const int64_t peak = replica.statistic("slabs_resident_bytes");
+  pass(10s);
+  EXPECT_EQ(replica.held(), kKeys / 10);
+  EXPECT_LT(replica.statistic("slabs_resident_bytes"), peak / 5);
+
+  const int64_t passes = replica.statistic("compaction_passes");
+  pass(10s);
+  EXPECT_EQ(replica.statistic("compaction_passes"), passes);
+  pass(100s);
+  EXPECT_EQ(replica.held(), 0);
+}
+
 // The replica has received a run of the stream, and has applied only its start.
 class Behind : public Replicated {
  protected:
@@ -397,6 +427,7 @@ class Behind : public Replicated {
 
 TEST_F(Behind, APromotionKeepsWhatWasReceived) {
   replica.client().send("REPLICAOF NO ONE\r\n");
+  EXPECT_TRUE(replica.client().state().is_delayed);  // So it runs even if its client hangs up.
   pass(200ms);
   replica.client().send("ZCARD z\r\n");
   EXPECT_EQ(replica.client().receive().at(1).integer(), 100);

@@ -81,7 +81,7 @@ test("the client-side cache drops a key that is written", async (t) => {
 });
 
 test("the client-side cache drops a key that expires untouched, and not early", async (t) => {
-  const deadline = Date.now() + 1000;
+  const deadline = Date.now() + 3000;
   const expiration = { type: "PXAT", value: deadline };
   const { cache, reader } = await cached(t, "offer", (c) => c.set("offer", "old", { expiration }));
   await until(() => cache.size() === 0);

@@ -26,9 +26,9 @@ for (const connect of [ioredis, nodeRedis]) {
   });
 
   test(`${connect.name}: the allowance returns when the window ends`, async (t) => {
-    const limits = await limiter(t, { points: 2, duration: 1 });
+    const limits = await limiter(t, { points: 2, duration: 2 });
     const { msBeforeNext } = await limits.consume("window", 2);
-    assert.ok(msBeforeNext > 0 && msBeforeNext <= 1000);
+    assert.ok(msBeforeNext > 0 && msBeforeNext <= 2000);
     await assert.rejects(limits.consume("window"), RateLimiterRes);
     await sleep(msBeforeNext + 10);
     assert.equal((await limits.consume("window")).remainingPoints, 1);

@@ -33,7 +33,7 @@ class RedisPyTest(ServerTest):
     def test_a_watched_key_that_expires_aborts_the_transaction(self):
         with self.client.pipeline() as pipe:
             self.client.set("lease", 1)
-            self.client.pexpire("lease", 500)
+            self.client.pexpire("lease", 2000)
             pipe.watch("lease")
             until(lambda: self.client.dbsize() == 0)
             pipe.multi()

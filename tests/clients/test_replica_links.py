@@ -67,6 +67,7 @@ class LinkTest(ServerTest):
         chance = random.Random(1)
         proxy = FaultyProxy(PORT)
         replica = self.start_server("--replicaof", HOST, proxy.port, "--replica-expire-grace", 1)
+        until(lambda: replica.info()["master_link_status"] == "up")
         for fault in chance.sample(["delay", "stall", "cut", "long stall"] * 2, 8):
             proxy.delay = 0.02 if fault == "delay" else 0
             proxy.stalled = fault.endswith("stall")
@@ -87,13 +88,21 @@ class LinkTest(ServerTest):
             proxy.delay, proxy.stalled = 0, False
             time.sleep(0.3)
 
+        self.client.set("s-doomed", 1)
+        until(lambda: replica.exists("s-doomed"))
+        self.client.pexpire("s-doomed", 2000)
+        until(lambda: replica.pttl("s-doomed") != -1)
+        proxy.stalled = True
+        until(lambda: replica.info()["replica_expired_keys"] > 0)
+        self.client.delete("s-doomed")
+        proxy.stalled = False
+
         time.sleep(1.2)
         self.client.set("s-last", 1)
         self.assertEqual(self.client.wait(1, 9000), 1)
         held, keys, *_ = expected = contents(self.client)
         self.assertEqual(held, len(keys))
         self.assertEqual(contents(replica), expected)
-        self.assertGreater(replica.info()["replica_expired_keys"], 0)
         until(lambda: replica.info()["replica_oldest_dead_key_age_ms"] == 0)
 
     def test_a_failover_after_faults_leaves_one_stream_entry_for_each_expiry(self):

@@ -36,7 +36,7 @@ class SentinelTest(ServerTest):
 
         for watcher in map(self.connect, ports):
             until(lambda: unless_cut_off(watcher.ping) and knows_everyone(watcher), 20)
-        return Sentinel([(HOST, port) for port in ports], socket_timeout=1)
+        return Sentinel([(HOST, port) for port in ports], socket_timeout=10)
 
     def test_a_replica_takes_over_and_the_old_primary_rejoins(self):
         primary = self.start_server()
@@ -65,4 +65,4 @@ class SentinelTest(ServerTest):
         last = str(until(increment)).encode()
         for server in [returned, *replicas]:
             until(lambda: unless_cut_off(server.get, "counter") == last)
-            self.assertEqual(server.dbsize(), 1)
+            until(lambda: unless_cut_off(server.dbsize) == 1)

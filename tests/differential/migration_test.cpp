@@ -1,9 +1,7 @@
 // Data files that the real servers write, opened by the others.
 #include <array>
-#include <filesystem>
 
 #include "differential/every_type.hpp"
-#include "support/eventually.hpp"
 
 namespace mayfly::test {
 namespace {
@@ -30,16 +28,14 @@ class Migration : public testing::TestWithParam<Journey> {
 
   static void rewrite(RespClient& client) {
     client.call({"BGREWRITEAOF"});
-    ASSERT_TRUE(eventually(
-        [&] { return info_field(client.call({"INFO"}), "aof_rewrite_in_progress") == "0"; }));
+    ASSERT_TRUE(rewrite_ends(client));
   }
 
   // It works on a copy of another server's files.
   static std::unique_ptr<ServerProcess> open(const std::string& binary,
                                              const ScratchDirectory& home,
                                              const ServerProcess& other) {
-    std::filesystem::copy(other.connect().call({"CONFIG", "GET", "dir"}).elements.at(1).text,
-                          home.path(), std::filesystem::copy_options::recursive);
+    home.copy_from(other.connect().call({"CONFIG", "GET", "dir"}).elements.at(1).text);
     return std::make_unique<ServerProcess>(
         binary, std::vector<std::string>{"--dir", home.path(), "--appendonly", logs()});
   }
@@ -52,7 +48,9 @@ class Migration : public testing::TestWithParam<Journey> {
 
 // Redis 8.8 opens the files of all the others but Valkey, and then says what they hold.
 TEST_P(Migration, KeepsEveryTypeOnTheWayToMayflyAndBackToRedis) {
-  const ServerProcess origin(GetParam().origin(), {"--hz", "500", "--appendonly", logs()});
+  // With everysec, the peers put a write to the log off while a sync is under way.
+  const ServerProcess origin(GetParam().origin(),
+                             {"--hz", "500", "--appendonly", logs(), "--appendfsync", "no"});
   fill(origin);
   const auto mayfly = open(mayfly_binary(), homes_[0], origin);
   const auto witness =

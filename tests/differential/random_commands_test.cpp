@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -96,9 +95,9 @@ class RandomCommands : public testing::TestWithParam<Mode> {
 
   // Starts another Mayfly from a copy of the log, and then has the first one begin a new log.
   testing::AssertionResult log_agrees() {
+    if (!rewrite_ends(mayfly_inspector_)) return testing::AssertionFailure() << "a rewrite hangs";
     const ScratchDirectory copy;
-    std::filesystem::copy(servers_.mayfly_server.directory().path_of("appendonlydir"),
-                          copy.path_of("appendonlydir"));
+    copy.copy_from(servers_.mayfly_server.directory().path());
     const ServerProcess restarted(mayfly_binary(), {"--dir", copy.path(), "--appendonly", "yes"});
     RespClient client = restarted.connect();
     mayfly_inspector_.call({"BGREWRITEAOF"});

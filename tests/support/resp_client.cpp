@@ -117,4 +117,12 @@ std::string info_field(const RespValue& info, std::string_view name) {
   return info.text.substr(start, info.text.find('\r', start) - start);
 }
 
+bool rewrite_ends(RespClient& client) {
+  return eventually([&] {
+    const RespValue info = client.call({"INFO", "persistence"});
+    return info_field(info, "aof_rewrite_in_progress") == "0" &&
+           info_field(info, "aof_rewrite_scheduled") == "0";
+  });
+}
+
 }  // namespace mayfly::test

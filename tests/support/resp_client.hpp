@@ -46,4 +46,7 @@ class RespClient {
 // The value of a field in a reply to INFO. Throws if there is no such field.
 std::string info_field(const RespValue& info, std::string_view name);
 
+// Waits until the server is neither rewriting its log nor about to, and says whether that came.
+bool rewrite_ends(RespClient& client);
+
 }  // namespace mayfly::test

@@ -32,6 +32,16 @@ std::string ScratchDirectory::write(std::string_view name, std::string_view cont
   return path;
 }
 
+void ScratchDirectory::copy_from(const std::string& directory) const {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(directory)) {
+    const auto target = path_ / entry.path().lexically_relative(directory);
+    std::error_code error;
+    entry.is_directory(error) ? std::filesystem::create_directory(target, error)
+                              : std::filesystem::copy_file(entry, target, error);
+    if (error && error != std::errc::no_such_file_or_directory) throw std::system_error(error);
+  }
+}
+
 std::string read_file(const std::string& path) {
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();

@@ -19,6 +19,9 @@ class ScratchDirectory {
   // Returns the path of the file written.
   std::string write(std::string_view name, std::string_view contents) const;
 
+  // Copies a directory's contents. Its owner may delete files meanwhile, which are left out.
+  void copy_from(const std::string& directory) const;
+
  private:
   std::string path_;
 };

@@ -60,6 +60,7 @@ Summary ExpiresDict::sift(uint32_t segment, WallTime now, std::vector<Place>& du
   return others;
 }
 
+// The earliest segment comes first, so a step always makes progress.
 ExpiresDict::Harvest ExpiresDict::gather_due(WallTime now) const {
   constexpr size_t kEnoughBuckets = 128;
   Harvest harvest;
@@ -68,7 +69,7 @@ ExpiresDict::Harvest ExpiresDict::gather_due(WallTime now) const {
   harvest.buckets.reserve(std::min<size_t>(size(), 3 * kEnoughBuckets));
   const auto first = static_cast<uint32_t>(tree_.earliest_leaf());
   for (uint32_t offset = 0; offset < Harvest::kGroupSize; ++offset) {
-    const uint32_t segment = first ^ offset;
+    const uint32_t segment = first ^ offset;  // Each of its group in turn.
     if (segment < segments_.size() && tree_.leaf(segment).earliest.has_passed(now))
       segments.push_back(segment);
   }

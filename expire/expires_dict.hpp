@@ -138,7 +138,8 @@ std::vector<uint32_t> ExpiresDict::sweep_some(WallTime now, Buckets buckets) {
   const std::vector<Place>& due = harvest.buckets;
   for (size_t i = 0; i < due.size() + 2 * kLookAhead; ++i) {
     if (i < due.size()) buckets.prefetch_bucket(due[i]);
-    if (i - kLookAhead < due.size()) buckets.prefetch_entries(due[i - kLookAhead]);
+    if (i >= kLookAhead && i < due.size() + kLookAhead)
+      buckets.prefetch_entries(due[i - kLookAhead]);
     if (i < 2 * kLookAhead) continue;
     const Place place = due[i - 2 * kLookAhead];
     const Summary left = buckets.reclaim(place);

@@ -15,7 +15,6 @@ namespace mayfly {
 inline constexpr std::string_view kNotAnInteger = "ERR value is not an integer or out of range";
 inline constexpr std::string_view kNotAFloat = "ERR value is not a valid float";
 
-// The optionals here are not const, since GCC would then keep them in memory, and stall on them.
 inline int64_t to_integer(std::string_view text, std::string_view error = kNotAnInteger) {
   auto value = parse_integer(text);
   if (!value) fail("{}", error);

@@ -184,9 +184,9 @@ std::span<char> Key::edit_string(size_t min_size) {
 char* Key::splice(ValueType type, size_t offset, size_t erased, size_t inserted) {
   const size_t old_size = packed().size();
   Shape changed{.value_size = old_size - erased + inserted,
-                      .deadline = deadline(),
-                      .type = type,
-                      .timed_members = has_timed_members()};
+                .deadline = deadline(),
+                .type = type,
+                .timed_members = has_timed_members()};
   if (entry_ == nullptr || inserted > erased) shape(changed, old_size);
   char* const room = entry_->value_data() + offset;
   if (inserted != erased) std::memmove(room + inserted, room + erased, old_size - offset - erased);

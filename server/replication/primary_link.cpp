@@ -1,5 +1,7 @@
 #include "server/replication/primary_link.hpp"
 
+#include <utility>
+
 #include <spdlog/spdlog.h>
 
 #include "conf/syntax.hpp"
@@ -57,16 +59,21 @@ void PrimaryLink::advance() {
   const SteadyTime now = parts_.clock.steady();
   if (replayer_ && !replayer_->client().is_open()) throw LinkError("a client has killed it");
   if (is_behind_) follow(now);
-  // An operator waits for one more read at most, or a busy primary could put that off for good.
-  const bool is_awaited = parts_.pause.awaits_catching_up();
-  if (!is_behind_ && !(is_awaited && was_read_awaited_)) {
-    was_read_awaited_ = is_awaited;
+  if (may_receive()) {
+    was_read_awaited_ = parts_.pause.awaits_catching_up();
     receive(now);
   }
-  if (const auto end = link_->end(); end && !has_work()) throw LinkError(*end);
+  if (const auto end = link_->end(); end && !is_behind_) throw LinkError(*end);
   if (now - heard_at_ > parts_.settings.repl_timeout)
     throw LinkError("it has been silent for repl-timeout");
   if (stage_ == Stage::Following) acknowledge(now);
+}
+
+// An operator waits for one more read at most, or a busy primary could put that off for good.
+bool PrimaryLink::may_receive() const {
+  if (parts_.pause.is_on())
+    return std::cmp_less(unapplied_bytes(), parts_.settings.client_query_buffer_limit);
+  return !is_behind_ && !(was_read_awaited_ && parts_.pause.awaits_catching_up());
 }
 
 void PrimaryLink::receive(SteadyTime now) {

@@ -3,9 +3,10 @@
 // What it applies goes into the backlog byte for byte, so the offset is the primary's, and replicas
 // of this one get the same stream. Only whole transactions count.
 //
-// It puts off what it has received when its share of a turn is used up, or while clients are
-// paused. Meanwhile it reads no more, and the primary does not count as silent. Short of a pause,
-// what has been received is applied before the link ends, and before an operator's command runs.
+// It puts off what it has received when its share of a turn is used up, and then reads no more. It
+// also does while clients are paused, but then goes on gathering. Either way the primary does not
+// count as silent, and what has been received is applied before the link ends. So it is before an
+// operator's command, unless that runs within a pause.
 #pragma once
 
 #include <deque>
@@ -70,6 +71,7 @@ class PrimaryLink {
 
   void send(std::initializer_list<std::string_view> words);
   std::optional<std::string> take_line();
+  bool may_receive() const;
   void receive(SteadyTime now);
   void greet();
   bool read_greeting();

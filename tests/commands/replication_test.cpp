@@ -386,13 +386,37 @@ TEST_F(Replicated, AReplicaServesItsClientsWithinALongRunOfTheStream) {
 
 TEST_F(Replicated, APromotionRightAfterAPauseKeepsWhatThePauseHeldBack) {
   replica.run("CLIENT PAUSE 100000 WRITE");
-  primary.run("SET during v");
-  pass(100ms);
+  replica.wire.bytes_per_turn = 100;
+  for (int i = 0; i < 100; ++i) primary.run("INCR n");
+  pass(1s);
   replica.client().send("CLIENT UNPAUSE\r\nREPLICAOF NO ONE\r\n");
   pass(100ms);
   EXPECT_EQ(replica.client().receive().size(), 2);
-  replica.expect("GET during", "'v'");
+  replica.expect("GET n", "'100'");
   EXPECT_EQ(replica.info("role"), "master");
+}
+
+TEST_F(Replicated, APausedReplicaKeepsWhatItHasGatheredWhenTheLinkBreaks) {
+  replica.run("CLIENT PAUSE 1000 WRITE");
+  primary.run("SET during v");
+  pass(100ms);
+  replica.wire.is_cut = true;
+  pass(2s);
+  replica.expect("GET during", "'v'");
+  EXPECT_EQ(replica.info("master_link_status"), "down");
+}
+
+TEST_F(Replicated, APausedReplicaGathersNoMoreThanAClientMaySend) {
+  replica.run("CONFIG SET client-query-buffer-limit 1mb");
+  replica.run("CLIENT PAUSE 2000 WRITE");
+  replica.wire.bytes_per_turn = 100'000;
+  for (int i = 0; i < 30; ++i) primary.run_request({"APPEND", "k", std::string(100'000, 'v')});
+  pass(1s);
+  const int64_t gathered =
+      replica.statistic("slave_read_repl_offset") - replica.statistic("slave_repl_offset");
+  EXPECT_TRUE(gathered >= 1 << 20 && gathered < 1'200'000) << gathered;
+  pass(3s);
+  replica.expect("STRLEN k", ":3000000");
 }
 
 TEST_F(Replicated, CompactionReachesTheIndexesOfMembersAndOfLocalKeys) {

@@ -3,7 +3,6 @@
 import os
 import tempfile
 
-import redis
 from redis.sentinel import Sentinel
 
 from support import HOST, ServerTest, free_port, unless_cut_off, until

@@ -52,7 +52,10 @@ class Exec {
       } else if (is_demoted_write(client, command, arguments)) {
         dispatcher_->reply_error(call.reply, dispatcher_->parts().admission.read_only_error());
       } else {
+        // The array needs an element even from a command that has no reply, as CLIENT REPLY OFF.
+        const size_t size_before = call.reply.buffer().size();
         dispatcher_->run_nested(client, command, arguments, call.reply, Origin::Exec);
+        if (call.reply.buffer().size() == size_before) call.reply.ok();
       }
     });
     if (views_.size() > kRetainedArguments) views_ = std::vector<std::string_view>();

@@ -216,6 +216,16 @@ TEST_F(Messages, ClientReplySilencesARequestThatBlocksHoweverItsWaitEnds) {
   EXPECT_EQ(talk(demoted), "");
 }
 
+TEST_F(Messages, ACommandWithoutAReplyStillHasItsPlaceInThatOfExec) {
+  for (const std::string silent : {"CLIENT REPLY OFF", "CLIENT REPLY SKIP", "REPLCONF ACK 0"}) {
+    TestClient& sender = connect();
+    sender.send("MULTI\r\n" + silent + "\r\nECHO a\r\nEXEC\r\n");
+    const std::vector<RespValue> results = sender.receive().at(3).elements;
+    ASSERT_EQ(results.size(), 2) << silent;
+    EXPECT_EQ(results[0].text + results[1].text, "OKa") << silent;
+  }
+}
+
 TEST_F(Messages, ClientReplyChangesNothingButTheReplies) {
   EXPECT_EQ(talk(having_sent("HELLO 3"), "CLIENT REPLY SKIP; HELLO; GET k"), "_");
   EXPECT_EQ(talk(client(), "CLIENT REPLY SKIP; CLIENT REPLY SKIP; ECHO a; ECHO b"), "b");
